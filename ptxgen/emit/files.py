@@ -59,6 +59,7 @@ class Renderer:
             "global_address",
             "registers",
             "holders",
+            "host",
             "lists",
             "peers",
             "format_bits",

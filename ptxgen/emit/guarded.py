@@ -54,6 +54,7 @@ def _wrappers(
         instruction=instruction,
         up="../" * relative.count("/"),
         plain=relative.removeprefix(f"{guarded.FOLDER}/"),
+        functions=functions,
         supports=found.supports,
         blocks=found.blocks,
         twin=twin,

@@ -183,6 +183,18 @@ PTXGEN_DEVICE Returned abs_ftz_f16x2(AType a) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(abs)
+PTXGEN_DEVICE_ONLY(abs_ftz)
+PTXGEN_DEVICE_ONLY(abs_f16)
+PTXGEN_DEVICE_ONLY(abs_f16x2)
+PTXGEN_DEVICE_ONLY(abs_bf16)
+PTXGEN_DEVICE_ONLY(abs_bf16x2)
+PTXGEN_DEVICE_ONLY(abs_ftz_f16)
+PTXGEN_DEVICE_ONLY(abs_ftz_f16x2)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -31,6 +31,11 @@ PTXGEN_DEVICE uint32_t activemask() {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(activemask)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -744,6 +744,13 @@ PTXGEN_DEVICE detail::cast_the_int_variable addc_cc_chain(
   DType (&d)[DCount], const AType (&a)[ACount], const BType (&b)[BCount], CarryInGiven&&);
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(addc)
+PTXGEN_DEVICE_ONLY(addc_cc)
+PTXGEN_DEVICE_ONLY(addc_cc_chain)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -78,6 +78,12 @@ PTXGEN_DEVICE auto alloca_u64(Others... others)
   PTXGEN_CALLS(::ptxgen::alloca_u64<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(alloca_u32)
+PTXGEN_DEVICE_ONLY(alloca_u64)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -67,6 +67,11 @@ template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<
 PTXGEN_DEVICE detail::cast_the_int_variable and_(AGiven&&, BGiven&&);
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(and_)
+} // namespace ptxgen
 #endif
 
 #endif

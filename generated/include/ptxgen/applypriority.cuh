@@ -51,6 +51,11 @@ PTXGEN_DEVICE auto applypriority_L2_evict_normal(Others... others)
   PTXGEN_CALLS(::ptxgen::applypriority_L2_evict_normal<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(applypriority_L2_evict_normal)
+} // namespace ptxgen
 #endif
 
 #endif

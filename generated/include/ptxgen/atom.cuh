@@ -3082,6 +3082,22 @@ PTXGEN_DEVICE auto atom_noftz_L2_cache_hint(
       detail::input<0>(value), others...))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(atom)
+PTXGEN_DEVICE_ONLY(atom_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(atom_noftz_f16)
+PTXGEN_DEVICE_ONLY(atom_noftz_f16x2)
+PTXGEN_DEVICE_ONLY(atom_noftz_bf16)
+PTXGEN_DEVICE_ONLY(atom_noftz_bf16x2)
+PTXGEN_DEVICE_ONLY(atom_noftz)
+PTXGEN_DEVICE_ONLY(atom_noftz_L2_cache_hint_f16)
+PTXGEN_DEVICE_ONLY(atom_noftz_L2_cache_hint_f16x2)
+PTXGEN_DEVICE_ONLY(atom_noftz_L2_cache_hint_bf16)
+PTXGEN_DEVICE_ONLY(atom_noftz_L2_cache_hint_bf16x2)
+PTXGEN_DEVICE_ONLY(atom_noftz_L2_cache_hint)
+} // namespace ptxgen
 #endif
 
 #endif

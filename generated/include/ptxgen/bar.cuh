@@ -288,6 +288,16 @@ PTXGEN_DEVICE bool bar_red(op_t<Op>, uint32_t id, uint32_t threads, bool vote) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(bar_sync)
+PTXGEN_DEVICE_ONLY(bar_arrive)
+PTXGEN_DEVICE_ONLY(bar_red_popc)
+PTXGEN_DEVICE_ONLY(bar_red_and)
+PTXGEN_DEVICE_ONLY(bar_red_or)
+PTXGEN_DEVICE_ONLY(bar_red)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -29,6 +29,11 @@ PTXGEN_DEVICE void bar_warp_sync(uint32_t members) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(bar_warp_sync)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -583,6 +583,22 @@ PTXGEN_DEVICE bool barrier_red_aligned(op_t<Op>, uint32_t id, uint32_t threads, 
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(barrier_sync)
+PTXGEN_DEVICE_ONLY(barrier_sync_aligned)
+PTXGEN_DEVICE_ONLY(barrier_arrive)
+PTXGEN_DEVICE_ONLY(barrier_arrive_aligned)
+PTXGEN_DEVICE_ONLY(barrier_red_popc)
+PTXGEN_DEVICE_ONLY(barrier_red_popc_aligned)
+PTXGEN_DEVICE_ONLY(barrier_red_and)
+PTXGEN_DEVICE_ONLY(barrier_red_and_aligned)
+PTXGEN_DEVICE_ONLY(barrier_red_or)
+PTXGEN_DEVICE_ONLY(barrier_red_or_aligned)
+PTXGEN_DEVICE_ONLY(barrier_red)
+PTXGEN_DEVICE_ONLY(barrier_red_aligned)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -129,6 +129,14 @@ PTXGEN_DEVICE void barrier_cluster_wait_aligned(sem_t<Sem>) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(barrier_cluster_arrive)
+PTXGEN_DEVICE_ONLY(barrier_cluster_arrive_aligned)
+PTXGEN_DEVICE_ONLY(barrier_cluster_wait)
+PTXGEN_DEVICE_ONLY(barrier_cluster_wait_aligned)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -50,6 +50,11 @@ PTXGEN_DEVICE AType bfe(AType a, uint32_t pos, uint32_t len) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(bfe)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -56,6 +56,11 @@ template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<
 PTXGEN_DEVICE detail::cast_the_int_variable bfi(AGiven&&, BGiven&&, uint32_t pos, uint32_t len);
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(bfi)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -81,6 +81,12 @@ PTXGEN_DEVICE uint32_t bfind_shiftamt(AType a) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(bfind)
+PTXGEN_DEVICE_ONLY(bfind_shiftamt)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -49,6 +49,12 @@ PTXGEN_DEVICE uint32_t bmsk_wrap(uint32_t pos, uint32_t len) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(bmsk_clamp)
+PTXGEN_DEVICE_ONLY(bmsk_wrap)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -37,6 +37,11 @@ PTXGEN_DEVICE AType brev(AType a) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(brev)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -24,6 +24,11 @@ PTXGEN_DEVICE void brkpt() {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(brkpt)
+} // namespace ptxgen
 #endif
 
 #endif

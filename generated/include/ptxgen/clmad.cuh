@@ -58,6 +58,12 @@ template <class... Others> PTXGEN_DEVICE uint64_t clmad_hi(Others...) {
 #endif
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(clmad_lo)
+PTXGEN_DEVICE_ONLY(clmad_hi)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -159,6 +159,12 @@ template <class... Others> PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_mu
 #endif
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(clusterlaunchcontrol_try_cancel)
+PTXGEN_DEVICE_ONLY(clusterlaunchcontrol_try_cancel_multicast)
+} // namespace ptxgen
 #endif
 
 #endif

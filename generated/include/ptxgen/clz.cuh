@@ -37,6 +37,11 @@ PTXGEN_DEVICE uint32_t clz(AType a) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(clz)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -41,6 +41,11 @@ PTXGEN_DEVICE AType cnot(AType a) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(cnot)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -43,6 +43,11 @@ PTXGEN_DEVICE SignType copysign(SignType sign, MagnitudeType magnitude) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(copysign)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -43,6 +43,12 @@ PTXGEN_DEVICE float cos_approx_ftz(float a) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(cos_approx)
+PTXGEN_DEVICE_ONLY(cos_approx_ftz)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -785,6 +785,16 @@ PTXGEN_DEVICE auto cp_async_cg_L2_cache_hint(Others... others)
   PTXGEN_CALLS(::ptxgen::cp_async_cg_L2_cache_hint<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(cp_async_ca)
+PTXGEN_DEVICE_ONLY(cp_async_ca_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(cp_async)
+PTXGEN_DEVICE_ONLY(cp_async_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(cp_async_cg)
+PTXGEN_DEVICE_ONLY(cp_async_cg_L2_cache_hint)
+} // namespace ptxgen
 #endif
 
 #endif

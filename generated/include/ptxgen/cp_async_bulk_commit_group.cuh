@@ -29,6 +29,11 @@ PTXGEN_DEVICE void cp_async_bulk_commit_group() {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(cp_async_bulk_commit_group)
+} // namespace ptxgen
 #endif
 
 #endif

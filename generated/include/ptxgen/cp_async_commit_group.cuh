@@ -28,6 +28,11 @@ PTXGEN_DEVICE void cp_async_commit_group() {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(cp_async_commit_group)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -100,6 +100,12 @@ PTXGEN_DEVICE void cp_async_mbarrier_arrive_noinc(space_t<Space>, AddrPtr addr) 
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(cp_async_mbarrier_arrive)
+PTXGEN_DEVICE_ONLY(cp_async_mbarrier_arrive_noinc)
+} // namespace ptxgen
 #endif
 
 #endif

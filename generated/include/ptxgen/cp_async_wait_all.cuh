@@ -27,6 +27,11 @@ PTXGEN_DEVICE void cp_async_wait_all() {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(cp_async_wait_all)
+} // namespace ptxgen
 #endif
 
 #endif

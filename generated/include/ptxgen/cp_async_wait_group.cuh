@@ -38,6 +38,11 @@ PTXGEN_DEVICE auto cp_async_wait_group(Others... others)
   PTXGEN_CALLS(::ptxgen::cp_async_wait_group<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(cp_async_wait_group)
+} // namespace ptxgen
 #endif
 
 #endif

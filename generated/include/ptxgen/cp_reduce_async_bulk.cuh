@@ -577,6 +577,14 @@ template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint
 #endif
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(cp_reduce_async_bulk)
+PTXGEN_DEVICE_ONLY(cp_reduce_async_bulk_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(cp_reduce_async_bulk_noftz)
+PTXGEN_DEVICE_ONLY(cp_reduce_async_bulk_L2_cache_hint_noftz)
+} // namespace ptxgen
 #endif
 
 #endif

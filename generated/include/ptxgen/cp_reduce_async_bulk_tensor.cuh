@@ -351,6 +351,22 @@ template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE_L2_CACHE_HINT", true); }
 } // namespace ptxgen
 #endif
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(cp_reduce_async_bulk_tensor)
+PTXGEN_DEVICE_ONLY(cp_reduce_async_bulk_tensor_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(cp_reduce_async_bulk_tensor_override)
+PTXGEN_DEVICE_ONLY(cp_reduce_async_bulk_tensor_override_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(cp_reduce_async_bulk_tensor_im2col_no_offs)
+PTXGEN_DEVICE_ONLY(cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(cp_reduce_async_bulk_tensor_im2col_no_offs_override)
+PTXGEN_DEVICE_ONLY(cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(cp_reduce_async_bulk_tensor_im2col_no_offs_w)
+PTXGEN_DEVICE_ONLY(cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(cp_reduce_async_bulk_tensor_im2col_no_offs_w_override)
+PTXGEN_DEVICE_ONLY(cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -164,6 +164,18 @@ PTXGEN_DEVICE uint32_t cvt_pack_sat_s2_s32_b32(int32_t a, int32_t b, CType c) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(cvt_pack_sat_u16_s32)
+PTXGEN_DEVICE_ONLY(cvt_pack_sat_s16_s32)
+PTXGEN_DEVICE_ONLY(cvt_pack_sat_u8_s32_b32)
+PTXGEN_DEVICE_ONLY(cvt_pack_sat_s8_s32_b32)
+PTXGEN_DEVICE_ONLY(cvt_pack_sat_u4_s32_b32)
+PTXGEN_DEVICE_ONLY(cvt_pack_sat_s4_s32_b32)
+PTXGEN_DEVICE_ONLY(cvt_pack_sat_u2_s32_b32)
+PTXGEN_DEVICE_ONLY(cvt_pack_sat_s2_s32_b32)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -113,6 +113,12 @@ PTXGEN_DEVICE uint64_t cvta_to(space_t<Space>, const void* pointer) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(cvta)
+PTXGEN_DEVICE_ONLY(cvta_to)
+} // namespace ptxgen
 #endif
 
 #endif

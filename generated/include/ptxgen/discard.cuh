@@ -54,6 +54,11 @@ PTXGEN_DEVICE auto discard_L2(Others... others)
   PTXGEN_CALLS(::ptxgen::discard_L2<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(discard_L2)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -181,6 +181,18 @@ PTXGEN_DEVICE int32_t dp2a_hi_s32_s32(AType a, BType b, int32_t c) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(dp2a_lo_u32_u32)
+PTXGEN_DEVICE_ONLY(dp2a_lo_u32_s32)
+PTXGEN_DEVICE_ONLY(dp2a_lo_s32_u32)
+PTXGEN_DEVICE_ONLY(dp2a_lo_s32_s32)
+PTXGEN_DEVICE_ONLY(dp2a_hi_u32_u32)
+PTXGEN_DEVICE_ONLY(dp2a_hi_u32_s32)
+PTXGEN_DEVICE_ONLY(dp2a_hi_s32_u32)
+PTXGEN_DEVICE_ONLY(dp2a_hi_s32_s32)
+} // namespace ptxgen
 #endif
 
 #endif

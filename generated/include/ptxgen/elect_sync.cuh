@@ -61,6 +61,11 @@ PTXGEN_DEVICE bool elect_sync(uint32_t& leader, uint32_t members) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(elect_sync)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -119,6 +119,16 @@ PTXGEN_DEVICE Returned ex2_approx_ftz_bf16x2(AType a) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(ex2_approx)
+PTXGEN_DEVICE_ONLY(ex2_approx_f16)
+PTXGEN_DEVICE_ONLY(ex2_approx_f16x2)
+PTXGEN_DEVICE_ONLY(ex2_approx_ftz)
+PTXGEN_DEVICE_ONLY(ex2_approx_ftz_bf16)
+PTXGEN_DEVICE_ONLY(ex2_approx_ftz_bf16x2)
+} // namespace ptxgen
 #endif
 
 #endif

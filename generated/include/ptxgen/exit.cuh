@@ -24,6 +24,11 @@ PTXGEN_DEVICE void exit() {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(exit)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -278,6 +278,12 @@ template <class... Others> PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(Othe
 #endif
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(fabric_try_atom)
+PTXGEN_DEVICE_ONLY(fabric_try_atom_L2_cache_hint)
+} // namespace ptxgen
 #endif
 
 #endif

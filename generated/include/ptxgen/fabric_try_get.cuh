@@ -103,6 +103,12 @@ template <class... Others> PTXGEN_DEVICE void fabric_try_get_L2_cache_hint(Other
 #endif
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(fabric_try_get)
+PTXGEN_DEVICE_ONLY(fabric_try_get_L2_cache_hint)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -361,6 +361,16 @@ template <class... Others> PTXGEN_DEVICE void fabric_try_pullred_acc_f32(Others.
 #endif
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(fabric_try_pullred)
+PTXGEN_DEVICE_ONLY(fabric_try_pullred_e4m3)
+PTXGEN_DEVICE_ONLY(fabric_try_pullred_e5m2)
+PTXGEN_DEVICE_ONLY(fabric_try_pullred_acc_f16_e4m3)
+PTXGEN_DEVICE_ONLY(fabric_try_pullred_acc_f16_e5m2)
+PTXGEN_DEVICE_ONLY(fabric_try_pullred_acc_f32)
+} // namespace ptxgen
 #endif
 
 #endif

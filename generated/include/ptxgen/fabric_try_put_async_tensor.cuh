@@ -1890,6 +1890,26 @@ template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_cou
 #endif
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(fabric_try_put_tensor)
+PTXGEN_DEVICE_ONLY(fabric_try_put_tensor_override)
+PTXGEN_DEVICE_ONLY(fabric_try_put_tensor_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(fabric_try_put_tensor_override_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(fabric_try_put_tensor_counted)
+PTXGEN_DEVICE_ONLY(fabric_try_put_tensor_counted_override)
+PTXGEN_DEVICE_ONLY(fabric_try_put_tensor_counted_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(fabric_try_put_tensor_counted_override_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(fabric_try_put_tensor_multimem)
+PTXGEN_DEVICE_ONLY(fabric_try_put_tensor_multimem_override)
+PTXGEN_DEVICE_ONLY(fabric_try_put_tensor_multimem_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(fabric_try_put_tensor_multimem_override_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(fabric_try_put_tensor_multimem_counted)
+PTXGEN_DEVICE_ONLY(fabric_try_put_tensor_multimem_counted_override)
+PTXGEN_DEVICE_ONLY(fabric_try_put_tensor_multimem_counted_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(fabric_try_put_tensor_multimem_counted_override_L2_cache_hint)
+} // namespace ptxgen
 #endif
 
 #endif

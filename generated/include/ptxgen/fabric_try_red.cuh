@@ -524,6 +524,18 @@ template <class... Others> PTXGEN_DEVICE void fabric_try_red_multimem_counted_L2
 #endif
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(fabric_try_red)
+PTXGEN_DEVICE_ONLY(fabric_try_red_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(fabric_try_red_counted)
+PTXGEN_DEVICE_ONLY(fabric_try_red_counted_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(fabric_try_red_multimem)
+PTXGEN_DEVICE_ONLY(fabric_try_red_multimem_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(fabric_try_red_multimem_counted)
+PTXGEN_DEVICE_ONLY(fabric_try_red_multimem_counted_L2_cache_hint)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -56,6 +56,11 @@ template <int..., class... Others> PTXGEN_DEVICE void fabric_wait(Others...) {
 #endif
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(fabric_wait)
+} // namespace ptxgen
 #endif
 
 #endif

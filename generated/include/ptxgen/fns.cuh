@@ -34,6 +34,11 @@ PTXGEN_DEVICE uint32_t fns(MaskType mask, uint32_t base, int32_t offset) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(fns)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -64,6 +64,12 @@ PTXGEN_DEVICE uint32_t getctarank_u64(space_t<Space>, uint64_t addr) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(getctarank)
+PTXGEN_DEVICE_ONLY(getctarank_u64)
+} // namespace ptxgen
 #endif
 
 #endif

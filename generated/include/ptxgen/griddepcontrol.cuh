@@ -43,6 +43,12 @@ PTXGEN_DEVICE void griddepcontrol_wait() {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(griddepcontrol_launch_dependents)
+PTXGEN_DEVICE_ONLY(griddepcontrol_wait)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -108,6 +108,11 @@ PTXGEN_DEVICE bool isspacep(space_t<Space>, const void* addr) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(isspacep)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -82,6 +82,13 @@ PTXGEN_DEVICE bool istypep_surfref(uint64_t handle) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(istypep_texref)
+PTXGEN_DEVICE_ONLY(istypep_samplerref)
+PTXGEN_DEVICE_ONLY(istypep_surfref)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -1164,6 +1164,30 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s16(space_t<Space>, AddrPtr addr, uint
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(ld_nc)
+PTXGEN_DEVICE_ONLY(ld_nc_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(ld_nc_L2_256B)
+PTXGEN_DEVICE_ONLY(ld_nc_L2_cache_hint_L2_256B)
+PTXGEN_DEVICE_ONLY(ld_nc_L1_evict_first)
+PTXGEN_DEVICE_ONLY(ld_nc_L1_evict_first_L2_256B)
+PTXGEN_DEVICE_ONLY(ld_nc_L1_evict_first_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(ld_nc_L1_evict_first_L2_cache_hint_L2_256B)
+PTXGEN_DEVICE_ONLY(ld_nc_L1_evict_last)
+PTXGEN_DEVICE_ONLY(ld_nc_L1_evict_last_L2_256B)
+PTXGEN_DEVICE_ONLY(ld_nc_L1_evict_last_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(ld_nc_L1_evict_last_L2_cache_hint_L2_256B)
+PTXGEN_DEVICE_ONLY(ld_nc_L1_no_allocate)
+PTXGEN_DEVICE_ONLY(ld_nc_L1_no_allocate_L2_256B)
+PTXGEN_DEVICE_ONLY(ld_nc_L1_no_allocate_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(ld_nc_L1_no_allocate_L2_cache_hint_L2_256B)
+PTXGEN_DEVICE_ONLY(ld_nc_s8)
+PTXGEN_DEVICE_ONLY(ld_nc_s16)
+PTXGEN_DEVICE_ONLY(ld_nc_L2_cache_hint_s8)
+PTXGEN_DEVICE_ONLY(ld_nc_L2_cache_hint_s16)
+} // namespace ptxgen
 #endif
 
 #endif

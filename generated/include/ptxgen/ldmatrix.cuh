@@ -263,6 +263,18 @@ template <class... Others> PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b4x16_p64(Oth
   PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix", "PTXGEN_HAS_LDMATRIX_M8N16_B8X16_B4X16_P64", true); }
 } // namespace ptxgen
 #endif
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(ldmatrix_m8n8)
+PTXGEN_DEVICE_ONLY(ldmatrix_m8n8_trans)
+PTXGEN_DEVICE_ONLY(ldmatrix_m16n16_trans_b8)
+PTXGEN_DEVICE_ONLY(ldmatrix_m16n16_trans_b8x16_b6x16_p32)
+PTXGEN_DEVICE_ONLY(ldmatrix_m16n16_trans_b8x16_b4x16_p64)
+PTXGEN_DEVICE_ONLY(ldmatrix_m8n16_b8x16_b6x16_p32)
+PTXGEN_DEVICE_ONLY(ldmatrix_m8n16_b8x16_b4x16_p64)
+PTXGEN_DEVICE_ONLY(ldmatrix_m8n16_s8_s4)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -329,6 +329,13 @@ PTXGEN_DEVICE int32_t ldu_s16(space_t<Space>, AddrPtr addr) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(ldu)
+PTXGEN_DEVICE_ONLY(ldu_s8)
+PTXGEN_DEVICE_ONLY(ldu_s16)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -42,6 +42,12 @@ PTXGEN_DEVICE float lg2_approx_ftz(float a) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(lg2_approx)
+PTXGEN_DEVICE_ONLY(lg2_approx_ftz)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -127,6 +127,13 @@ PTXGEN_DEVICE auto lop3_and(PType&& p, Others... others)
   PTXGEN_CALLS(::ptxgen::lop3_and<Explicit...>(p, detail::plain(others)...))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(lop3)
+PTXGEN_DEVICE_ONLY(lop3_or)
+PTXGEN_DEVICE_ONLY(lop3_and)
+} // namespace ptxgen
 #endif
 
 #endif

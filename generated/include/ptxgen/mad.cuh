@@ -536,6 +536,30 @@ PTXGEN_DEVICE float mad_rp_ftz_sat(float a, float b, float c) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(mad_lo)
+PTXGEN_DEVICE_ONLY(mad_hi)
+PTXGEN_DEVICE_ONLY(mad_hi_sat)
+PTXGEN_DEVICE_ONLY(mad_wide)
+PTXGEN_DEVICE_ONLY(mad_rn)
+PTXGEN_DEVICE_ONLY(mad_rn_sat)
+PTXGEN_DEVICE_ONLY(mad_rn_ftz)
+PTXGEN_DEVICE_ONLY(mad_rn_ftz_sat)
+PTXGEN_DEVICE_ONLY(mad_rz)
+PTXGEN_DEVICE_ONLY(mad_rz_sat)
+PTXGEN_DEVICE_ONLY(mad_rz_ftz)
+PTXGEN_DEVICE_ONLY(mad_rz_ftz_sat)
+PTXGEN_DEVICE_ONLY(mad_rm)
+PTXGEN_DEVICE_ONLY(mad_rm_sat)
+PTXGEN_DEVICE_ONLY(mad_rm_ftz)
+PTXGEN_DEVICE_ONLY(mad_rm_ftz_sat)
+PTXGEN_DEVICE_ONLY(mad_rp)
+PTXGEN_DEVICE_ONLY(mad_rp_sat)
+PTXGEN_DEVICE_ONLY(mad_rp_ftz)
+PTXGEN_DEVICE_ONLY(mad_rp_ftz_sat)
+} // namespace ptxgen
 #endif
 
 #endif

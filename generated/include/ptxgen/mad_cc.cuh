@@ -1324,6 +1324,14 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(DType&& d, AType&& a, BType b, CType&& 
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(mad_lo_cc)
+PTXGEN_DEVICE_ONLY(mad_hi_cc)
+PTXGEN_DEVICE_ONLY(mad_cc_chain)
+PTXGEN_DEVICE_ONLY(mad_wide_cc_chain)
+} // namespace ptxgen
 #endif
 
 #endif

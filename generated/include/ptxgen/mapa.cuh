@@ -70,6 +70,12 @@ PTXGEN_DEVICE uint64_t mapa_u64(space_t<Space>, uint64_t addr, uint32_t rank) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(mapa)
+PTXGEN_DEVICE_ONLY(mapa_u64)
+} // namespace ptxgen
 #endif
 
 #endif

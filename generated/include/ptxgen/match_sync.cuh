@@ -237,6 +237,14 @@ PTXGEN_DEVICE uint32_t match_sync_all(bool& same, ValueType value, detail::membe
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(match_any_sync)
+PTXGEN_DEVICE_ONLY(match_sync_any)
+PTXGEN_DEVICE_ONLY(match_all_sync)
+PTXGEN_DEVICE_ONLY(match_sync_all)
+} // namespace ptxgen
 #endif
 
 #endif

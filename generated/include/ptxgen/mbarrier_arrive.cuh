@@ -771,6 +771,15 @@ template <class... Others> PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicas
 #endif
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(mbarrier_arrive)
+PTXGEN_DEVICE_ONLY(mbarrier_arrive_multicast_32b)
+PTXGEN_DEVICE_ONLY(mbarrier_arrive_expect_tx)
+PTXGEN_DEVICE_ONLY(mbarrier_arrive_expect_tx_multicast_32b)
+PTXGEN_DEVICE_ONLY(mbarrier_arrive_no_complete)
+} // namespace ptxgen
 #endif
 
 #endif

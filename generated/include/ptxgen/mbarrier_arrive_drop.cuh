@@ -784,6 +784,15 @@ template <class... Others> PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_mul
 #endif
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(mbarrier_arrive_drop)
+PTXGEN_DEVICE_ONLY(mbarrier_arrive_drop_multicast)
+PTXGEN_DEVICE_ONLY(mbarrier_arrive_drop_expect_tx)
+PTXGEN_DEVICE_ONLY(mbarrier_arrive_drop_expect_tx_multicast)
+PTXGEN_DEVICE_ONLY(mbarrier_arrive_drop_no_complete)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -99,6 +99,11 @@ template <class... Others> PTXGEN_DEVICE bool mbarrier_check_layout(Others...) {
 #endif
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(mbarrier_check_layout)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -190,6 +190,12 @@ template <class... Others> PTXGEN_DEVICE void mbarrier_complete_tx_multicast_32b
 #endif
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(mbarrier_complete_tx)
+PTXGEN_DEVICE_ONLY(mbarrier_complete_tx_multicast_32b)
+} // namespace ptxgen
 #endif
 
 #endif

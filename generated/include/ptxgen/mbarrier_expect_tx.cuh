@@ -189,6 +189,12 @@ template <class... Others> PTXGEN_DEVICE void mbarrier_expect_tx_multicast_32b(O
 #endif
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(mbarrier_expect_tx)
+PTXGEN_DEVICE_ONLY(mbarrier_expect_tx_multicast_32b)
+} // namespace ptxgen
 #endif
 
 #endif

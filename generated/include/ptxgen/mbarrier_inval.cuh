@@ -49,6 +49,11 @@ PTXGEN_DEVICE void mbarrier_inval(space_t<Space>, AddrPtr addr) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(mbarrier_inval)
+} // namespace ptxgen
 #endif
 
 #endif

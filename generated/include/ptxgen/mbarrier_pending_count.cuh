@@ -51,6 +51,11 @@ PTXGEN_DEVICE uint32_t mbarrier_pending_count(layout_t<Layout>, detail::mbarrier
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(mbarrier_pending_count)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -736,6 +736,12 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(mbarrier_test_wait)
+PTXGEN_DEVICE_ONLY(mbarrier_test_wait_parity)
+} // namespace ptxgen
 #endif
 
 #endif

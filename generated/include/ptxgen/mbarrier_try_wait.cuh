@@ -1701,6 +1701,14 @@ PTXGEN_DEVICE void mbarrier_wait_parity(
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(mbarrier_try_wait)
+PTXGEN_DEVICE_ONLY(mbarrier_try_wait_parity)
+PTXGEN_DEVICE_ONLY(mbarrier_wait)
+PTXGEN_DEVICE_ONLY(mbarrier_wait_parity)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -92,6 +92,16 @@ template <class... Others> PTXGEN_DEVICE void membar_proxy_async(Others...) {
 #endif
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(membar)
+PTXGEN_DEVICE_ONLY(membar_cta)
+PTXGEN_DEVICE_ONLY(membar_sys)
+PTXGEN_DEVICE_ONLY(membar_gl)
+PTXGEN_DEVICE_ONLY(membar_proxy_alias)
+PTXGEN_DEVICE_ONLY(membar_proxy_async)
+} // namespace ptxgen
 #endif
 
 #endif

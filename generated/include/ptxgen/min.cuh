@@ -989,6 +989,53 @@ template <class... Others> PTXGEN_DEVICE float min_ftz_NaN_abs(Others...) {
 #endif
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(min)
+PTXGEN_DEVICE_ONLY(min_u16x2)
+PTXGEN_DEVICE_ONLY(min_s16x2)
+PTXGEN_DEVICE_ONLY(min_u8x4)
+PTXGEN_DEVICE_ONLY(min_s8x4)
+PTXGEN_DEVICE_ONLY(min_relu)
+PTXGEN_DEVICE_ONLY(min_relu_s16x2)
+PTXGEN_DEVICE_ONLY(min_relu_s8x4)
+PTXGEN_DEVICE_ONLY(min_xorsign_abs)
+PTXGEN_DEVICE_ONLY(min_NaN)
+PTXGEN_DEVICE_ONLY(min_NaN_xorsign_abs)
+PTXGEN_DEVICE_ONLY(min_ftz)
+PTXGEN_DEVICE_ONLY(min_ftz_xorsign_abs)
+PTXGEN_DEVICE_ONLY(min_ftz_NaN)
+PTXGEN_DEVICE_ONLY(min_ftz_NaN_xorsign_abs)
+PTXGEN_DEVICE_ONLY(min_abs)
+PTXGEN_DEVICE_ONLY(min_NaN_abs)
+PTXGEN_DEVICE_ONLY(min_ftz_abs)
+PTXGEN_DEVICE_ONLY(min_ftz_NaN_abs)
+PTXGEN_DEVICE_ONLY(min_f16)
+PTXGEN_DEVICE_ONLY(min_f16x2)
+PTXGEN_DEVICE_ONLY(min_bf16)
+PTXGEN_DEVICE_ONLY(min_bf16x2)
+PTXGEN_DEVICE_ONLY(min_xorsign_abs_f16)
+PTXGEN_DEVICE_ONLY(min_xorsign_abs_f16x2)
+PTXGEN_DEVICE_ONLY(min_xorsign_abs_bf16)
+PTXGEN_DEVICE_ONLY(min_xorsign_abs_bf16x2)
+PTXGEN_DEVICE_ONLY(min_NaN_f16)
+PTXGEN_DEVICE_ONLY(min_NaN_f16x2)
+PTXGEN_DEVICE_ONLY(min_NaN_bf16)
+PTXGEN_DEVICE_ONLY(min_NaN_bf16x2)
+PTXGEN_DEVICE_ONLY(min_NaN_xorsign_abs_f16)
+PTXGEN_DEVICE_ONLY(min_NaN_xorsign_abs_f16x2)
+PTXGEN_DEVICE_ONLY(min_NaN_xorsign_abs_bf16)
+PTXGEN_DEVICE_ONLY(min_NaN_xorsign_abs_bf16x2)
+PTXGEN_DEVICE_ONLY(min_ftz_f16)
+PTXGEN_DEVICE_ONLY(min_ftz_f16x2)
+PTXGEN_DEVICE_ONLY(min_ftz_xorsign_abs_f16)
+PTXGEN_DEVICE_ONLY(min_ftz_xorsign_abs_f16x2)
+PTXGEN_DEVICE_ONLY(min_ftz_NaN_f16)
+PTXGEN_DEVICE_ONLY(min_ftz_NaN_f16x2)
+PTXGEN_DEVICE_ONLY(min_ftz_NaN_xorsign_abs_f16)
+PTXGEN_DEVICE_ONLY(min_ftz_NaN_xorsign_abs_f16x2)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -342,6 +342,15 @@ PTXGEN_DEVICE auto mov_b128(PartsType&& parts)
   PTXGEN_CALLS(::ptxgen::mov_b128<Explicit...>(detail::input<0>(parts)))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(mov)
+PTXGEN_DEVICE_ONLY(mov_b16)
+PTXGEN_DEVICE_ONLY(mov_b32)
+PTXGEN_DEVICE_ONLY(mov_b64)
+PTXGEN_DEVICE_ONLY(mov_b128)
+} // namespace ptxgen
 #endif
 
 #endif

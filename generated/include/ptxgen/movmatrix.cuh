@@ -30,6 +30,11 @@ PTXGEN_DEVICE AType movmatrix_m8n8_trans(AType a) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(movmatrix_m8n8_trans)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -77,6 +77,12 @@ template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<
 PTXGEN_DEVICE detail::cast_the_int_variable mul24_hi(AGiven&&, BGiven&&);
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(mul24_lo)
+PTXGEN_DEVICE_ONLY(mul24_hi)
+} // namespace ptxgen
 #endif
 
 #endif

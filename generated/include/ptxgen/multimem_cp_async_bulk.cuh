@@ -143,6 +143,12 @@ template <class... Others> PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(Oth
 #endif
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(multimem_cp_async_bulk)
+PTXGEN_DEVICE_ONLY(multimem_cp_async_bulk_cp_mask)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -1942,6 +1942,31 @@ template <class... Others> PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(Ot
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3", true); }
 } // namespace ptxgen
 #endif
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(multimem_ld_reduce)
+PTXGEN_DEVICE_ONLY(multimem_ld_reduce_f16x2)
+PTXGEN_DEVICE_ONLY(multimem_ld_reduce_bf16x2)
+PTXGEN_DEVICE_ONLY(multimem_ld_reduce_e5m2x4)
+PTXGEN_DEVICE_ONLY(multimem_ld_reduce_e4m3x4)
+PTXGEN_DEVICE_ONLY(multimem_ld_reduce_f16)
+PTXGEN_DEVICE_ONLY(multimem_ld_reduce_bf16)
+PTXGEN_DEVICE_ONLY(multimem_ld_reduce_e5m2x2)
+PTXGEN_DEVICE_ONLY(multimem_ld_reduce_e4m3x2)
+PTXGEN_DEVICE_ONLY(multimem_ld_reduce_e5m2)
+PTXGEN_DEVICE_ONLY(multimem_ld_reduce_e4m3)
+PTXGEN_DEVICE_ONLY(multimem_ld_reduce_acc_f32_f16x2)
+PTXGEN_DEVICE_ONLY(multimem_ld_reduce_acc_f32_bf16x2)
+PTXGEN_DEVICE_ONLY(multimem_ld_reduce_acc_f32_f16)
+PTXGEN_DEVICE_ONLY(multimem_ld_reduce_acc_f32_bf16)
+PTXGEN_DEVICE_ONLY(multimem_ld_reduce_acc_f16_e5m2x4)
+PTXGEN_DEVICE_ONLY(multimem_ld_reduce_acc_f16_e4m3x4)
+PTXGEN_DEVICE_ONLY(multimem_ld_reduce_acc_f16_e5m2x2)
+PTXGEN_DEVICE_ONLY(multimem_ld_reduce_acc_f16_e4m3x2)
+PTXGEN_DEVICE_ONLY(multimem_ld_reduce_acc_f16_e5m2)
+PTXGEN_DEVICE_ONLY(multimem_ld_reduce_acc_f16_e4m3)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -642,6 +642,15 @@ PTXGEN_DEVICE auto multimem_red_bf16(SemType sem, ScopeType scope, OpType op, Ad
   PTXGEN_CALLS(::ptxgen::multimem_red_bf16(sem, scope, op, addr, detail::input<0>(value)))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(multimem_red)
+PTXGEN_DEVICE_ONLY(multimem_red_f16x2)
+PTXGEN_DEVICE_ONLY(multimem_red_bf16x2)
+PTXGEN_DEVICE_ONLY(multimem_red_f16)
+PTXGEN_DEVICE_ONLY(multimem_red_bf16)
+} // namespace ptxgen
 #endif
 
 #endif

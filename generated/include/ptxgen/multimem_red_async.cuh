@@ -121,6 +121,11 @@ template <class... Others> PTXGEN_DEVICE void multimem_red_async(Others...) {
 #endif
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(multimem_red_async)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -632,6 +632,21 @@ template <class... Others> PTXGEN_DEVICE void multimem_st_e4m3(
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st", "PTXGEN_HAS_MULTIMEM_ST_E4M3", true); }
 } // namespace ptxgen
 #endif
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(multimem_st)
+PTXGEN_DEVICE_ONLY(multimem_st_f16x2)
+PTXGEN_DEVICE_ONLY(multimem_st_bf16x2)
+PTXGEN_DEVICE_ONLY(multimem_st_e5m2x4)
+PTXGEN_DEVICE_ONLY(multimem_st_e4m3x4)
+PTXGEN_DEVICE_ONLY(multimem_st_f16)
+PTXGEN_DEVICE_ONLY(multimem_st_bf16)
+PTXGEN_DEVICE_ONLY(multimem_st_e5m2x2)
+PTXGEN_DEVICE_ONLY(multimem_st_e4m3x2)
+PTXGEN_DEVICE_ONLY(multimem_st_e5m2)
+PTXGEN_DEVICE_ONLY(multimem_st_e4m3)
+} // namespace ptxgen
 #endif
 
 #endif

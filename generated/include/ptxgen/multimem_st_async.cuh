@@ -161,6 +161,11 @@ template <class... Others> PTXGEN_DEVICE void multimem_st_async(Others...) {
 #endif
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(multimem_st_async)
+} // namespace ptxgen
 #endif
 
 #endif

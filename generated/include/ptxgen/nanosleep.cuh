@@ -28,6 +28,11 @@ PTXGEN_DEVICE void nanosleep(uint32_t nanoseconds) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(nanosleep)
+} // namespace ptxgen
 #endif
 
 #endif

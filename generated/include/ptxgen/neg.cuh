@@ -201,6 +201,19 @@ PTXGEN_DEVICE Returned neg_ftz_f16x2(AType a) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(neg)
+PTXGEN_DEVICE_ONLY(neg_s8x4)
+PTXGEN_DEVICE_ONLY(neg_ftz)
+PTXGEN_DEVICE_ONLY(neg_f16)
+PTXGEN_DEVICE_ONLY(neg_f16x2)
+PTXGEN_DEVICE_ONLY(neg_bf16)
+PTXGEN_DEVICE_ONLY(neg_bf16x2)
+PTXGEN_DEVICE_ONLY(neg_ftz_f16)
+PTXGEN_DEVICE_ONLY(neg_ftz_f16x2)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -54,6 +54,11 @@ PTXGEN_DEVICE AType not_(AType a) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(not_)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -47,6 +47,12 @@ PTXGEN_DEVICE auto pmevent_mask(Others... others)
   PTXGEN_CALLS(::ptxgen::pmevent_mask<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(pmevent)
+PTXGEN_DEVICE_ONLY(pmevent_mask)
+} // namespace ptxgen
 #endif
 
 #endif

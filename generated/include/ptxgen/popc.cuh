@@ -37,6 +37,11 @@ PTXGEN_DEVICE uint32_t popc(AType a) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(popc)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -217,6 +217,17 @@ template <class... Others> PTXGEN_DEVICE void prefetch_L1_32B(Others...) {
 #endif
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(prefetch_L1)
+PTXGEN_DEVICE_ONLY(prefetch_L2)
+PTXGEN_DEVICE_ONLY(prefetch_L1_32B_valid_addr)
+PTXGEN_DEVICE_ONLY(prefetch_L1_32B)
+PTXGEN_DEVICE_ONLY(prefetch_L2_evict_last)
+PTXGEN_DEVICE_ONLY(prefetch_L2_evict_normal)
+PTXGEN_DEVICE_ONLY(prefetch_tensormap)
+} // namespace ptxgen
 #endif
 
 #endif

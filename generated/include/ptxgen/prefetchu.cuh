@@ -23,6 +23,11 @@ PTXGEN_DEVICE void prefetchu_L1(const void* addr) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(prefetchu_L1)
+} // namespace ptxgen
 #endif
 
 #endif

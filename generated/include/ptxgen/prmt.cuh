@@ -154,6 +154,17 @@ PTXGEN_DEVICE uint32_t prmt_rc16(AType a, BType b, uint32_t selector) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(prmt)
+PTXGEN_DEVICE_ONLY(prmt_f4e)
+PTXGEN_DEVICE_ONLY(prmt_b4e)
+PTXGEN_DEVICE_ONLY(prmt_rc8)
+PTXGEN_DEVICE_ONLY(prmt_ecl)
+PTXGEN_DEVICE_ONLY(prmt_ecr)
+PTXGEN_DEVICE_ONLY(prmt_rc16)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -210,6 +210,20 @@ PTXGEN_DEVICE float rcp_rp_ftz(float a) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(rcp_approx)
+PTXGEN_DEVICE_ONLY(rcp_approx_ftz)
+PTXGEN_DEVICE_ONLY(rcp_rn)
+PTXGEN_DEVICE_ONLY(rcp_rn_ftz)
+PTXGEN_DEVICE_ONLY(rcp_rz)
+PTXGEN_DEVICE_ONLY(rcp_rz_ftz)
+PTXGEN_DEVICE_ONLY(rcp_rm)
+PTXGEN_DEVICE_ONLY(rcp_rm_ftz)
+PTXGEN_DEVICE_ONLY(rcp_rp)
+PTXGEN_DEVICE_ONLY(rcp_rp_ftz)
+} // namespace ptxgen
 #endif
 
 #endif

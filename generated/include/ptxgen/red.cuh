@@ -2134,6 +2134,22 @@ template <class... Others> PTXGEN_DEVICE void red_noftz_L2_cache_hint(
   PTXGEN_NEEDS_SM90_PTX940("red", "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT", true); }
 } // namespace ptxgen
 #endif
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(red)
+PTXGEN_DEVICE_ONLY(red_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(red_noftz_f16)
+PTXGEN_DEVICE_ONLY(red_noftz_f16x2)
+PTXGEN_DEVICE_ONLY(red_noftz_bf16)
+PTXGEN_DEVICE_ONLY(red_noftz_bf16x2)
+PTXGEN_DEVICE_ONLY(red_noftz)
+PTXGEN_DEVICE_ONLY(red_noftz_L2_cache_hint_f16)
+PTXGEN_DEVICE_ONLY(red_noftz_L2_cache_hint_f16x2)
+PTXGEN_DEVICE_ONLY(red_noftz_L2_cache_hint_bf16)
+PTXGEN_DEVICE_ONLY(red_noftz_L2_cache_hint_bf16x2)
+PTXGEN_DEVICE_ONLY(red_noftz_L2_cache_hint)
+} // namespace ptxgen
 #endif
 
 #endif

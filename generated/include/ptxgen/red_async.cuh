@@ -383,6 +383,12 @@ template <class... Others> PTXGEN_DEVICE void red_async_mmio(Others...) {
 #endif
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(red_async)
+PTXGEN_DEVICE_ONLY(red_async_mmio)
+} // namespace ptxgen
 #endif
 
 #endif

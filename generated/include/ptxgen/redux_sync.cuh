@@ -159,6 +159,14 @@ template <class... Others> PTXGEN_DEVICE float redux_sync_abs_NaN(Others...) {
 #endif
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(redux_sync)
+PTXGEN_DEVICE_ONLY(redux_sync_NaN)
+PTXGEN_DEVICE_ONLY(redux_sync_abs)
+PTXGEN_DEVICE_ONLY(redux_sync_abs_NaN)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -70,6 +70,12 @@ PTXGEN_DEVICE AType rsqrt_approx_ftz(AType a) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(rsqrt_approx)
+PTXGEN_DEVICE_ONLY(rsqrt_approx_ftz)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -80,6 +80,11 @@ template <
 PTXGEN_DEVICE detail::cast_the_int_variable sad(AGiven&&, BGiven&&, CGiven&&);
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(sad)
+} // namespace ptxgen
 #endif
 
 #endif

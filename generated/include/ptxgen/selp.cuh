@@ -76,6 +76,11 @@ template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<
 PTXGEN_DEVICE detail::cast_the_int_variable selp(AGiven&&, BGiven&&, bool c);
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(selp)
+} // namespace ptxgen
 #endif
 
 #endif

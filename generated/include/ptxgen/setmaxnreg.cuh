@@ -61,6 +61,12 @@ PTXGEN_DEVICE auto setmaxnreg_dec(Others... others)
   PTXGEN_CALLS(::ptxgen::setmaxnreg_dec<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(setmaxnreg_inc)
+PTXGEN_DEVICE_ONLY(setmaxnreg_dec)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -94,6 +94,14 @@ PTXGEN_DEVICE LowType shf_r_wrap(LowType low, HighType high, uint32_t amount) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(shf_l_clamp)
+PTXGEN_DEVICE_ONLY(shf_l_wrap)
+PTXGEN_DEVICE_ONLY(shf_r_clamp)
+PTXGEN_DEVICE_ONLY(shf_r_wrap)
+} // namespace ptxgen
 #endif
 
 #endif

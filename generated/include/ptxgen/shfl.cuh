@@ -210,6 +210,14 @@ PTXGEN_DEVICE ValueType shfl_idx(ValueType value, bool& in_range, uint32_t lane,
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(shfl_up)
+PTXGEN_DEVICE_ONLY(shfl_down)
+PTXGEN_DEVICE_ONLY(shfl_bfly)
+PTXGEN_DEVICE_ONLY(shfl_idx)
+} // namespace ptxgen
 #endif
 
 #endif

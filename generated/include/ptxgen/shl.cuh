@@ -42,6 +42,11 @@ PTXGEN_DEVICE AType shl(AType a, uint32_t amount) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(shl)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -100,6 +100,14 @@ PTXGEN_DEVICE uint64_t shr_u64(uint64_t a, uint32_t amount) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(shr)
+PTXGEN_DEVICE_ONLY(shr_u16)
+PTXGEN_DEVICE_ONLY(shr_u32)
+PTXGEN_DEVICE_ONLY(shr_u64)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -43,6 +43,12 @@ PTXGEN_DEVICE float sin_approx_ftz(float a) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(sin_approx)
+PTXGEN_DEVICE_ONLY(sin_approx_ftz)
+} // namespace ptxgen
 #endif
 
 #endif

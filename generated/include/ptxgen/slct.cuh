@@ -221,6 +221,19 @@ template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<
 PTXGEN_DEVICE detail::cast_the_int_variable slct_ftz_b64_f32(AGiven&&, BGiven&&, float c);
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(slct_b16_s32)
+PTXGEN_DEVICE_ONLY(slct_b16_f32)
+PTXGEN_DEVICE_ONLY(slct_b32_s32)
+PTXGEN_DEVICE_ONLY(slct_b32_f32)
+PTXGEN_DEVICE_ONLY(slct_b64_s32)
+PTXGEN_DEVICE_ONLY(slct_b64_f32)
+PTXGEN_DEVICE_ONLY(slct_ftz_b16_f32)
+PTXGEN_DEVICE_ONLY(slct_ftz_b32_f32)
+PTXGEN_DEVICE_ONLY(slct_ftz_b64_f32)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -325,6 +325,14 @@ template <class... Others> PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(
 #endif
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(spcompress_b8_b2_sp_2_4)
+PTXGEN_DEVICE_ONLY(spcompress_b8_b4_sp_2_4)
+PTXGEN_DEVICE_ONLY(spcompress_b16_b2_sp_2_4)
+PTXGEN_DEVICE_ONLY(spcompress_b16_b4_sp_2_4)
+} // namespace ptxgen
 #endif
 
 #endif

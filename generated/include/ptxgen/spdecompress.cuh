@@ -1788,6 +1788,32 @@ template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_16(
 #endif
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(spdecompress_b8_b2_sp_1_4)
+PTXGEN_DEVICE_ONLY(spdecompress_b8_b2_sp_2_4)
+PTXGEN_DEVICE_ONLY(spdecompress_b8_b2_sp_1_2)
+PTXGEN_DEVICE_ONLY(spdecompress_b8_b4_sp_1_4)
+PTXGEN_DEVICE_ONLY(spdecompress_b8_b4_sp_1_8)
+PTXGEN_DEVICE_ONLY(spdecompress_b8_b4_sp_1_16)
+PTXGEN_DEVICE_ONLY(spdecompress_b8_b4_sp_2_4)
+PTXGEN_DEVICE_ONLY(spdecompress_b8_b4_sp_2_8)
+PTXGEN_DEVICE_ONLY(spdecompress_b8_b4_sp_2_16)
+PTXGEN_DEVICE_ONLY(spdecompress_b8_b4_sp_4_8)
+PTXGEN_DEVICE_ONLY(spdecompress_b8_b4_sp_4_16)
+PTXGEN_DEVICE_ONLY(spdecompress_b8_b4_sp_1_2)
+PTXGEN_DEVICE_ONLY(spdecompress_b16_b2_sp_1_2)
+PTXGEN_DEVICE_ONLY(spdecompress_b16_b2_sp_1_4)
+PTXGEN_DEVICE_ONLY(spdecompress_b16_b2_sp_2_4)
+PTXGEN_DEVICE_ONLY(spdecompress_b16_b4_sp_1_2)
+PTXGEN_DEVICE_ONLY(spdecompress_b16_b4_sp_1_4)
+PTXGEN_DEVICE_ONLY(spdecompress_b16_b4_sp_1_8)
+PTXGEN_DEVICE_ONLY(spdecompress_b16_b4_sp_1_16)
+PTXGEN_DEVICE_ONLY(spdecompress_b16_b4_sp_2_4)
+PTXGEN_DEVICE_ONLY(spdecompress_b16_b4_sp_2_8)
+PTXGEN_DEVICE_ONLY(spdecompress_b16_b4_sp_2_16)
+} // namespace ptxgen
 #endif
 
 #endif

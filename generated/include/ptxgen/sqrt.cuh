@@ -196,6 +196,20 @@ PTXGEN_DEVICE float sqrt_rp_ftz(float a) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(sqrt_approx)
+PTXGEN_DEVICE_ONLY(sqrt_approx_ftz)
+PTXGEN_DEVICE_ONLY(sqrt_rn)
+PTXGEN_DEVICE_ONLY(sqrt_rn_ftz)
+PTXGEN_DEVICE_ONLY(sqrt_rz)
+PTXGEN_DEVICE_ONLY(sqrt_rz_ftz)
+PTXGEN_DEVICE_ONLY(sqrt_rm)
+PTXGEN_DEVICE_ONLY(sqrt_rm_ftz)
+PTXGEN_DEVICE_ONLY(sqrt_rp)
+PTXGEN_DEVICE_ONLY(sqrt_rp_ftz)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -1675,6 +1675,19 @@ PTXGEN_DEVICE void st_mmio(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::poi
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(st)
+PTXGEN_DEVICE_ONLY(st_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(st_L1_evict_first)
+PTXGEN_DEVICE_ONLY(st_L1_evict_first_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(st_L1_evict_last)
+PTXGEN_DEVICE_ONLY(st_L1_evict_last_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(st_L1_no_allocate)
+PTXGEN_DEVICE_ONLY(st_L1_no_allocate_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(st_mmio)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -455,6 +455,12 @@ template <class... Others> PTXGEN_DEVICE void st_async_mmio(Others...) {
 #endif
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(st_async)
+PTXGEN_DEVICE_ONLY(st_async_mmio)
+} // namespace ptxgen
 #endif
 
 #endif

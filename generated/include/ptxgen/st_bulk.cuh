@@ -142,6 +142,12 @@ template <int..., class... Others> PTXGEN_DEVICE void st_bulk_size32(Others...) 
 #endif
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(st_bulk)
+PTXGEN_DEVICE_ONLY(st_bulk_size32)
+} // namespace ptxgen
 #endif
 
 #endif

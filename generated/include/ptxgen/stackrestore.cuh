@@ -36,6 +36,11 @@ PTXGEN_DEVICE void stackrestore(SavedType saved) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(stackrestore)
+} // namespace ptxgen
 #endif
 
 #endif

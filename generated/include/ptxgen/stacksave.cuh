@@ -43,6 +43,12 @@ PTXGEN_DEVICE uint32_t stacksave_u32() {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(stacksave)
+PTXGEN_DEVICE_ONLY(stacksave_u32)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -299,6 +299,13 @@ template <class... Others> PTXGEN_DEVICE void stmatrix_m16n8_trans(
 #endif
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(stmatrix_m8n8)
+PTXGEN_DEVICE_ONLY(stmatrix_m8n8_trans)
+PTXGEN_DEVICE_ONLY(stmatrix_m16n8_trans)
+} // namespace ptxgen
 #endif
 
 #endif

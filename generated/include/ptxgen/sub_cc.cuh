@@ -1370,6 +1370,12 @@ PTXGEN_DEVICE auto sub_cc_chain(DType&& d, AType&& a, BType&& b)
   PTXGEN_CALLS(::ptxgen::sub_cc_chain(detail::output<0>(d), detail::input<0>(a), detail::input<0>(b)))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(sub_cc)
+PTXGEN_DEVICE_ONLY(sub_cc_chain)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -744,6 +744,13 @@ PTXGEN_DEVICE detail::cast_the_int_variable subc_cc_chain(
   DType (&d)[DCount], const AType (&a)[ACount], const BType (&b)[BCount], BorrowInGiven&&);
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(subc)
+PTXGEN_DEVICE_ONLY(subc_cc)
+PTXGEN_DEVICE_ONLY(subc_cc_chain)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -733,6 +733,15 @@ PTXGEN_DEVICE auto suld_b_a2d(DType&& d, SurfaceType surface, CoordsType&& coord
   PTXGEN_CALLS(::ptxgen::suld_b_a2d(d, surface, detail::input<4>(coords), others...))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(suld_b_1d)
+PTXGEN_DEVICE_ONLY(suld_b_2d)
+PTXGEN_DEVICE_ONLY(suld_b_3d)
+PTXGEN_DEVICE_ONLY(suld_b_a1d)
+PTXGEN_DEVICE_ONLY(suld_b_a2d)
+} // namespace ptxgen
 #endif
 
 #endif

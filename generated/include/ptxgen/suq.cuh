@@ -116,6 +116,17 @@ PTXGEN_DEVICE uint32_t suq_memory_layout(uint64_t surface) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(suq_width)
+PTXGEN_DEVICE_ONLY(suq_height)
+PTXGEN_DEVICE_ONLY(suq_depth)
+PTXGEN_DEVICE_ONLY(suq_channel_data_type)
+PTXGEN_DEVICE_ONLY(suq_channel_order)
+PTXGEN_DEVICE_ONLY(suq_array_size)
+PTXGEN_DEVICE_ONLY(suq_memory_layout)
+} // namespace ptxgen
 #endif
 
 #endif

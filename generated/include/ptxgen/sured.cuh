@@ -393,6 +393,16 @@ PTXGEN_DEVICE void sured_p_3d(OpType op, SurfaceType surface, CoordsType&& coord
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(sured_b_1d)
+PTXGEN_DEVICE_ONLY(sured_b_2d)
+PTXGEN_DEVICE_ONLY(sured_b_3d)
+PTXGEN_DEVICE_ONLY(sured_p_1d)
+PTXGEN_DEVICE_ONLY(sured_p_2d)
+PTXGEN_DEVICE_ONLY(sured_p_3d)
+} // namespace ptxgen
 #endif
 
 #endif

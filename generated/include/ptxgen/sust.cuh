@@ -1118,6 +1118,18 @@ PTXGEN_DEVICE auto sust_p_3d(SurfaceType surface, CoordsType&& coords, ValueType
   PTXGEN_CALLS(::ptxgen::sust_p_3d(surface, detail::input<4>(coords), value, others...))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(sust_b_1d)
+PTXGEN_DEVICE_ONLY(sust_b_2d)
+PTXGEN_DEVICE_ONLY(sust_b_3d)
+PTXGEN_DEVICE_ONLY(sust_b_a1d)
+PTXGEN_DEVICE_ONLY(sust_b_a2d)
+PTXGEN_DEVICE_ONLY(sust_p_1d)
+PTXGEN_DEVICE_ONLY(sust_p_2d)
+PTXGEN_DEVICE_ONLY(sust_p_3d)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -67,6 +67,12 @@ PTXGEN_DEVICE AType szext_wrap(AType a, uint32_t width) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(szext_clamp)
+PTXGEN_DEVICE_ONLY(szext_wrap)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -109,6 +109,15 @@ PTXGEN_DEVICE Returned tanh_approx_bf16x2(AType a) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(tanh_approx)
+PTXGEN_DEVICE_ONLY(tanh_approx_f16)
+PTXGEN_DEVICE_ONLY(tanh_approx_f16x2)
+PTXGEN_DEVICE_ONLY(tanh_approx_bf16)
+PTXGEN_DEVICE_ONLY(tanh_approx_bf16x2)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -146,6 +146,12 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_alloc_exclusive(Others...)
 #endif
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(tcgen05_alloc)
+PTXGEN_DEVICE_ONLY(tcgen05_alloc_exclusive)
+} // namespace ptxgen
 #endif
 
 #endif

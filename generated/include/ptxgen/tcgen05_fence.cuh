@@ -48,6 +48,12 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_fence_after_thread_sync(Ot
 #endif
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(tcgen05_fence_before_thread_sync)
+PTXGEN_DEVICE_ONLY(tcgen05_fence_after_thread_sync)
+} // namespace ptxgen
 #endif
 
 #endif

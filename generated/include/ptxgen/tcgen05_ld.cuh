@@ -1189,6 +1189,34 @@ template <int..., class... Others> PTXGEN_DEVICE void tcgen05_ld_16x32bx2_pack_1
   ::ptxgen::tcgen05_ld_16x32bx2(sizeof(Others)...); }
 } // namespace ptxgen
 #endif
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(tcgen05_ld_16x64b)
+PTXGEN_DEVICE_ONLY(tcgen05_ld_16x64b_pack_16b)
+PTXGEN_DEVICE_ONLY(tcgen05_ld_16x128b)
+PTXGEN_DEVICE_ONLY(tcgen05_ld_16x128b_pack_16b)
+PTXGEN_DEVICE_ONLY(tcgen05_ld_16x256b)
+PTXGEN_DEVICE_ONLY(tcgen05_ld_16x256b_pack_16b)
+PTXGEN_DEVICE_ONLY(tcgen05_ld_32x32b)
+PTXGEN_DEVICE_ONLY(tcgen05_ld_32x32b_pack_16b)
+PTXGEN_DEVICE_ONLY(tcgen05_ld_16x32bx2)
+PTXGEN_DEVICE_ONLY(tcgen05_ld_16x32bx2_pack_16b)
+PTXGEN_DEVICE_ONLY(tcgen05_ld_red_32x32b)
+PTXGEN_DEVICE_ONLY(tcgen05_ld_red_32x32b_NaN)
+PTXGEN_DEVICE_ONLY(tcgen05_ld_red_32x32b_abs)
+PTXGEN_DEVICE_ONLY(tcgen05_ld_red_32x32b_abs_NaN)
+PTXGEN_DEVICE_ONLY(tcgen05_ld_red_16x32bx2)
+PTXGEN_DEVICE_ONLY(tcgen05_ld_red_16x32bx2_NaN)
+PTXGEN_DEVICE_ONLY(tcgen05_ld_red_16x32bx2_abs)
+PTXGEN_DEVICE_ONLY(tcgen05_ld_red_16x32bx2_abs_NaN)
+PTXGEN_DEVICE_ONLY(tcgen05_ld_spcompress_32x32b)
+PTXGEN_DEVICE_ONLY(tcgen05_ld_spcompress_32x32b_abs)
+PTXGEN_DEVICE_ONLY(tcgen05_ld_red_spcompress_32x32b)
+PTXGEN_DEVICE_ONLY(tcgen05_ld_red_spcompress_32x32b_NaN)
+PTXGEN_DEVICE_ONLY(tcgen05_ld_red_spcompress_32x32b_abs)
+PTXGEN_DEVICE_ONLY(tcgen05_ld_red_spcompress_32x32b_abs_NaN)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -216,6 +216,12 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(Others...
 #endif
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(tcgen05_mma_ws_sp)
+PTXGEN_DEVICE_ONLY(tcgen05_mma_ws_sp_tmem_a)
+} // namespace ptxgen
 #endif
 
 #endif

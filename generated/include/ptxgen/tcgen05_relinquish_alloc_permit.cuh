@@ -40,6 +40,11 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_relinquish_alloc_permit(Ot
 #endif
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(tcgen05_relinquish_alloc_permit)
+} // namespace ptxgen
 #endif
 
 #endif

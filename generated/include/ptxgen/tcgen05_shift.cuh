@@ -42,6 +42,11 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_shift_down(Others...) {
 #endif
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(tcgen05_shift_down)
+} // namespace ptxgen
 #endif
 
 #endif

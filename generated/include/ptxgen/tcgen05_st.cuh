@@ -565,6 +565,20 @@ template <int..., class... Others> PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack
 #endif
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(tcgen05_st_16x64b)
+PTXGEN_DEVICE_ONLY(tcgen05_st_16x64b_unpack_16b)
+PTXGEN_DEVICE_ONLY(tcgen05_st_16x128b)
+PTXGEN_DEVICE_ONLY(tcgen05_st_16x128b_unpack_16b)
+PTXGEN_DEVICE_ONLY(tcgen05_st_16x256b)
+PTXGEN_DEVICE_ONLY(tcgen05_st_16x256b_unpack_16b)
+PTXGEN_DEVICE_ONLY(tcgen05_st_32x32b)
+PTXGEN_DEVICE_ONLY(tcgen05_st_32x32b_unpack_16b)
+PTXGEN_DEVICE_ONLY(tcgen05_st_16x32bx2)
+PTXGEN_DEVICE_ONLY(tcgen05_st_16x32bx2_unpack_16b)
+} // namespace ptxgen
 #endif
 
 #endif

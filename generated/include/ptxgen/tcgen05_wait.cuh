@@ -59,6 +59,12 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_wait_st(Others...) {
 #endif
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(tcgen05_wait_ld)
+PTXGEN_DEVICE_ONLY(tcgen05_wait_st)
+} // namespace ptxgen
 #endif
 
 #endif

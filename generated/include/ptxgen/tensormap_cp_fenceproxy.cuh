@@ -58,6 +58,11 @@ PTXGEN_DEVICE auto tensormap_cp_fenceproxy(Others... others)
   PTXGEN_CALLS(::ptxgen::tensormap_cp_fenceproxy<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(tensormap_cp_fenceproxy)
+} // namespace ptxgen
 #endif
 
 #endif

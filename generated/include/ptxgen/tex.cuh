@@ -16108,6 +16108,33 @@ PTXGEN_DEVICE auto tex_a2dms(
       detail::input<2>(offset)))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(tex_1d)
+PTXGEN_DEVICE_ONLY(tex_2d)
+PTXGEN_DEVICE_ONLY(tex_3d)
+PTXGEN_DEVICE_ONLY(tex_cube)
+PTXGEN_DEVICE_ONLY(tex_level_1d)
+PTXGEN_DEVICE_ONLY(tex_level_2d)
+PTXGEN_DEVICE_ONLY(tex_level_3d)
+PTXGEN_DEVICE_ONLY(tex_level_cube)
+PTXGEN_DEVICE_ONLY(tex_grad_1d)
+PTXGEN_DEVICE_ONLY(tex_grad_2d)
+PTXGEN_DEVICE_ONLY(tex_grad_3d)
+PTXGEN_DEVICE_ONLY(tex_grad_cube)
+PTXGEN_DEVICE_ONLY(tex_a1d)
+PTXGEN_DEVICE_ONLY(tex_level_a1d)
+PTXGEN_DEVICE_ONLY(tex_grad_a1d)
+PTXGEN_DEVICE_ONLY(tex_a2d)
+PTXGEN_DEVICE_ONLY(tex_acube)
+PTXGEN_DEVICE_ONLY(tex_level_a2d)
+PTXGEN_DEVICE_ONLY(tex_level_acube)
+PTXGEN_DEVICE_ONLY(tex_grad_a2d)
+PTXGEN_DEVICE_ONLY(tex_grad_acube)
+PTXGEN_DEVICE_ONLY(tex_2dms)
+PTXGEN_DEVICE_ONLY(tex_a2dms)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -1572,6 +1572,14 @@ PTXGEN_DEVICE auto tld4_acube(
       others...))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(tld4_2d)
+PTXGEN_DEVICE_ONLY(tld4_cube)
+PTXGEN_DEVICE_ONLY(tld4_a2d)
+PTXGEN_DEVICE_ONLY(tld4_acube)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -24,6 +24,11 @@ PTXGEN_DEVICE void trap() {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(trap)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -267,6 +267,27 @@ PTXGEN_DEVICE uint32_t txq_level_depth(uint64_t texture, int32_t lod) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(txq_width)
+PTXGEN_DEVICE_ONLY(txq_height)
+PTXGEN_DEVICE_ONLY(txq_depth)
+PTXGEN_DEVICE_ONLY(txq_channel_data_type)
+PTXGEN_DEVICE_ONLY(txq_channel_order)
+PTXGEN_DEVICE_ONLY(txq_normalized_coords)
+PTXGEN_DEVICE_ONLY(txq_array_size)
+PTXGEN_DEVICE_ONLY(txq_num_mipmap_levels)
+PTXGEN_DEVICE_ONLY(txq_num_samples)
+PTXGEN_DEVICE_ONLY(txq_force_unnormalized_coords)
+PTXGEN_DEVICE_ONLY(txq_filter_mode)
+PTXGEN_DEVICE_ONLY(txq_addr_mode_0)
+PTXGEN_DEVICE_ONLY(txq_addr_mode_1)
+PTXGEN_DEVICE_ONLY(txq_addr_mode_2)
+PTXGEN_DEVICE_ONLY(txq_level_width)
+PTXGEN_DEVICE_ONLY(txq_level_height)
+PTXGEN_DEVICE_ONLY(txq_level_depth)
+} // namespace ptxgen
 #endif
 
 #endif

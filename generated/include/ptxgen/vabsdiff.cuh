@@ -782,6 +782,11 @@ PTXGEN_DEVICE auto vabsdiff(Others... others)
   PTXGEN_CALLS(::ptxgen::vabsdiff<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(vabsdiff)
+} // namespace ptxgen
 #endif
 
 #endif

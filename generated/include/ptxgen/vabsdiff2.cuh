@@ -169,6 +169,13 @@ PTXGEN_DEVICE auto vabsdiff2_sat(Others... others)
   PTXGEN_CALLS(::ptxgen::vabsdiff2_sat<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(vabsdiff2)
+PTXGEN_DEVICE_ONLY(vabsdiff2_add)
+PTXGEN_DEVICE_ONLY(vabsdiff2_sat)
+} // namespace ptxgen
 #endif
 
 #endif

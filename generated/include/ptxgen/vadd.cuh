@@ -789,6 +789,11 @@ PTXGEN_DEVICE auto vadd(Others... others)
   PTXGEN_CALLS(::ptxgen::vadd<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(vadd)
+} // namespace ptxgen
 #endif
 
 #endif

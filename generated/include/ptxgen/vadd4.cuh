@@ -211,6 +211,13 @@ PTXGEN_DEVICE auto vadd4_sat(Others... others)
   PTXGEN_CALLS(::ptxgen::vadd4_sat<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(vadd4)
+PTXGEN_DEVICE_ONLY(vadd4_add)
+PTXGEN_DEVICE_ONLY(vadd4_sat)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -169,6 +169,13 @@ PTXGEN_DEVICE auto vavrg2_sat(Others... others)
   PTXGEN_CALLS(::ptxgen::vavrg2_sat<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(vavrg2)
+PTXGEN_DEVICE_ONLY(vavrg2_add)
+PTXGEN_DEVICE_ONLY(vavrg2_sat)
+} // namespace ptxgen
 #endif
 
 #endif

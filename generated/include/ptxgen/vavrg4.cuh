@@ -211,6 +211,13 @@ PTXGEN_DEVICE auto vavrg4_sat(Others... others)
   PTXGEN_CALLS(::ptxgen::vavrg4_sat<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(vavrg4)
+PTXGEN_DEVICE_ONLY(vavrg4_add)
+PTXGEN_DEVICE_ONLY(vavrg4_sat)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -953,6 +953,14 @@ PTXGEN_DEVICE auto vmad_po(Others... others)
   PTXGEN_CALLS(::ptxgen::vmad_po<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(vmad)
+PTXGEN_DEVICE_ONLY(vmad_neg_a)
+PTXGEN_DEVICE_ONLY(vmad_neg_c)
+PTXGEN_DEVICE_ONLY(vmad_po)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -780,6 +780,11 @@ PTXGEN_DEVICE auto vmax(Others... others)
   PTXGEN_CALLS(::ptxgen::vmax<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(vmax)
+} // namespace ptxgen
 #endif
 
 #endif

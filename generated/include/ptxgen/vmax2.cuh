@@ -169,6 +169,13 @@ PTXGEN_DEVICE auto vmax2_sat(Others... others)
   PTXGEN_CALLS(::ptxgen::vmax2_sat<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(vmax2)
+PTXGEN_DEVICE_ONLY(vmax2_add)
+PTXGEN_DEVICE_ONLY(vmax2_sat)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -780,6 +780,11 @@ PTXGEN_DEVICE auto vmin(Others... others)
   PTXGEN_CALLS(::ptxgen::vmin<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(vmin)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -111,6 +111,14 @@ PTXGEN_DEVICE uint32_t vote_ballot(bool a) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(vote_all)
+PTXGEN_DEVICE_ONLY(vote_any)
+PTXGEN_DEVICE_ONLY(vote_uni)
+PTXGEN_DEVICE_ONLY(vote_ballot)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -120,6 +120,14 @@ PTXGEN_DEVICE uint32_t vote_sync_ballot(bool a, detail::member_mask_operand memb
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(vote_sync_all)
+PTXGEN_DEVICE_ONLY(vote_sync_any)
+PTXGEN_DEVICE_ONLY(vote_sync_uni)
+PTXGEN_DEVICE_ONLY(vote_sync_ballot)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -776,6 +776,11 @@ PTXGEN_DEVICE auto vset(Others... others)
   PTXGEN_CALLS(::ptxgen::vset<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(vset)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -595,6 +595,22 @@ PTXGEN_DEVICE auto vset2_ge_add(Others... others)
   PTXGEN_CALLS(::ptxgen::vset2_ge_add<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(vset2_eq)
+PTXGEN_DEVICE_ONLY(vset2_eq_add)
+PTXGEN_DEVICE_ONLY(vset2_ne)
+PTXGEN_DEVICE_ONLY(vset2_ne_add)
+PTXGEN_DEVICE_ONLY(vset2_lt)
+PTXGEN_DEVICE_ONLY(vset2_lt_add)
+PTXGEN_DEVICE_ONLY(vset2_le)
+PTXGEN_DEVICE_ONLY(vset2_le_add)
+PTXGEN_DEVICE_ONLY(vset2_gt)
+PTXGEN_DEVICE_ONLY(vset2_gt_add)
+PTXGEN_DEVICE_ONLY(vset2_ge)
+PTXGEN_DEVICE_ONLY(vset2_ge_add)
+} // namespace ptxgen
 #endif
 
 #endif

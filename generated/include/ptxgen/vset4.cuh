@@ -754,6 +754,22 @@ PTXGEN_DEVICE auto vset4_ge_add(Others... others)
   PTXGEN_CALLS(::ptxgen::vset4_ge_add<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(vset4_eq)
+PTXGEN_DEVICE_ONLY(vset4_eq_add)
+PTXGEN_DEVICE_ONLY(vset4_ne)
+PTXGEN_DEVICE_ONLY(vset4_ne_add)
+PTXGEN_DEVICE_ONLY(vset4_lt)
+PTXGEN_DEVICE_ONLY(vset4_lt_add)
+PTXGEN_DEVICE_ONLY(vset4_le)
+PTXGEN_DEVICE_ONLY(vset4_le_add)
+PTXGEN_DEVICE_ONLY(vset4_gt)
+PTXGEN_DEVICE_ONLY(vset4_gt_add)
+PTXGEN_DEVICE_ONLY(vset4_ge)
+PTXGEN_DEVICE_ONLY(vset4_ge_add)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -796,6 +796,11 @@ PTXGEN_DEVICE auto vshl(Others... others)
   PTXGEN_CALLS(::ptxgen::vshl<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(vshl)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -796,6 +796,11 @@ PTXGEN_DEVICE auto vshr(Others... others)
   PTXGEN_CALLS(::ptxgen::vshr<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(vshr)
+} // namespace ptxgen
 #endif
 
 #endif

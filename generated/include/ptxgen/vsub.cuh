@@ -780,6 +780,11 @@ PTXGEN_DEVICE auto vsub(Others... others)
   PTXGEN_CALLS(::ptxgen::vsub<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(vsub)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -211,6 +211,13 @@ PTXGEN_DEVICE auto vsub4_sat(Others... others)
   PTXGEN_CALLS(::ptxgen::vsub4_sat<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(vsub4)
+PTXGEN_DEVICE_ONLY(vsub4_add)
+PTXGEN_DEVICE_ONLY(vsub4_sat)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -29,6 +29,11 @@ PTXGEN_DEVICE void wgmma_commit_group(Tied&... registers) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(wgmma_commit_group)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -31,6 +31,11 @@ PTXGEN_DEVICE void wgmma_fence(Tied&... registers) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(wgmma_fence)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -37,6 +37,11 @@ PTXGEN_DEVICE void wgmma_wait_group(Tied&... registers) {
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(wgmma_wait_group)
+} // namespace ptxgen
 #endif
 
 #endif

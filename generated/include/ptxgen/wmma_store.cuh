@@ -1683,6 +1683,30 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(
 }
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(wmma_store_d_row_m16n16k16_f16)
+PTXGEN_DEVICE_ONLY(wmma_store_d_row_m16n16k16)
+PTXGEN_DEVICE_ONLY(wmma_store_d_row_m8n32k16_f16)
+PTXGEN_DEVICE_ONLY(wmma_store_d_row_m8n32k16)
+PTXGEN_DEVICE_ONLY(wmma_store_d_row_m32n8k16_f16)
+PTXGEN_DEVICE_ONLY(wmma_store_d_row_m32n8k16)
+PTXGEN_DEVICE_ONLY(wmma_store_d_col_m16n16k16_f16)
+PTXGEN_DEVICE_ONLY(wmma_store_d_col_m16n16k16)
+PTXGEN_DEVICE_ONLY(wmma_store_d_col_m8n32k16_f16)
+PTXGEN_DEVICE_ONLY(wmma_store_d_col_m8n32k16)
+PTXGEN_DEVICE_ONLY(wmma_store_d_col_m32n8k16_f16)
+PTXGEN_DEVICE_ONLY(wmma_store_d_col_m32n8k16)
+PTXGEN_DEVICE_ONLY(wmma_store_d_row_m16n16k8)
+PTXGEN_DEVICE_ONLY(wmma_store_d_row_m8n8k4)
+PTXGEN_DEVICE_ONLY(wmma_store_d_row_m8n8k32)
+PTXGEN_DEVICE_ONLY(wmma_store_d_row_m8n8k128)
+PTXGEN_DEVICE_ONLY(wmma_store_d_col_m16n16k8)
+PTXGEN_DEVICE_ONLY(wmma_store_d_col_m8n8k4)
+PTXGEN_DEVICE_ONLY(wmma_store_d_col_m8n8k32)
+PTXGEN_DEVICE_ONLY(wmma_store_d_col_m8n8k128)
+} // namespace ptxgen
 #endif
 
 #endif

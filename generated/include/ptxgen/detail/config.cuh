@@ -23,7 +23,7 @@
 #define PTXGEN_CLANG 0
 #define PTXGEN_DEVICE __device__ __forceinline__
 #define PTXGEN_HOST_DEVICE __host__ __device__ __forceinline__
-#else // A host compiler sees the tags and macros, and no wrapper.
+#else // A host compiler sees the tags and macros, and of a wrapper only its name; see host.cuh.
 #define PTXGEN_CLANG 0
 #define PTXGEN_HOST_DEVICE inline
 #endif

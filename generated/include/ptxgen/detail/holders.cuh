@@ -80,6 +80,7 @@ struct holder<Element[Count]> : holds<Element, Count> {};
 // `Type`, made const if `Holder` is.
 template <class Holder, class Type> using like = typename choice<is_same<Holder, const Holder>, const Type, Type>::type;
 
+template <class Type> struct bare<Type* __restrict__> : bare<Type*> {};
 template <class> inline constexpr bool is_pointer = false;
 template <class Type> inline constexpr bool is_pointer<Type*> = true;
 template <class> inline constexpr bool is_array = false;
@@ -215,7 +216,7 @@ PTXGEN_DEVICE detail::slice_of<Tile, Count>& slice(Tile& tile) {
 }
 
 /// The same behind a pointer, where nothing can check the length.
-template <int Count, class Pointer, detail::if_true<detail::is_pointer<Pointer>> = 0>
+template <int Count, class Pointer, detail::if_true<detail::is_pointer<detail::bare_t<Pointer>>> = 0>
 PTXGEN_DEVICE detail::slice_of<Pointer, Count>& slice(const Pointer& elements, int first = 0) {
   return *reinterpret_cast<detail::slice_of<Pointer, Count>*>(elements + first);
 }

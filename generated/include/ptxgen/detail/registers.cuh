@@ -3,7 +3,7 @@
 #ifndef PTXGEN_DETAIL_REGISTERS_CUH
 #define PTXGEN_DETAIL_REGISTERS_CUH
 
-#include "core.cuh"
+#include "vectors.cuh"
 
 namespace ptxgen {
 
@@ -22,8 +22,7 @@ struct registers {
 template <class Register, class Type, int Count>
 PTXGEN_DEVICE registers<Register, Count> each_to(const Type (&values)[Count]) {
   registers<Register, Count> result;
-#pragma unroll
-  for (int i = 0; i < Count; ++i) result.r[i] = to<Register>(values[i]);
+  detail::copy(result.r, values);
   return result;
 }
 

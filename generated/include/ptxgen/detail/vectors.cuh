@@ -8,10 +8,25 @@
 #ifdef PTXGEN_DEVICE
 namespace ptxgen::detail {
 
+// A vector's elements are written out by a pack of their indices. A loop in a wrapper would count against the size up to
+// which nvcc unrolls the caller's loop, and the caller's arrays would then move to local memory.
+template <int... Index>
+struct indices {
+  using doubled = indices<Index..., int(sizeof...(Index)) + Index...>;
+  using one_more = indices<Index..., int(sizeof...(Index))>;
+};
+template <int Count, bool = Count % 2> struct up_to { using type = typename up_to<Count / 2>::type::doubled; };
+template <int Count> struct up_to<Count, true> { using type = typename up_to<Count - 1>::type::one_more; };
+template <> struct up_to<0, false> { using type = indices<>; };
+
+template <class To, class From, int... Index>
+PTXGEN_DEVICE void copy(To* target, const From* source, indices<Index...>) {
+  const bool in_order[] = {((void)(target[Index] = to<To>(source[Index])), true)...}; // clang limits a fold to 256 terms
+  (void)in_order;
+}
 template <class To, class From, int Count>
 PTXGEN_DEVICE void copy(To (&target)[Count], const From (&source)[Count]) {
-#pragma unroll
-  for (int i = 0; i < Count; ++i) target[i] = to<To>(source[i]);
+  detail::copy(target, source, typename up_to<Count>::type{});
 }
 
 } // namespace ptxgen::detail

@@ -22,6 +22,11 @@ PTXGEN_DEVICE uint32_t activemask(Guard guard) {
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(activemask)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

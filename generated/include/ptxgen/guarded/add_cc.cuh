@@ -1826,6 +1826,12 @@ PTXGEN_DEVICE auto add_cc_chain(Guard guard, DType&& d, AType&& a, BType&& b)
   PTXGEN_CALLS(::ptxgen::guarded::add_cc_chain(guard, detail::output<0>(d), detail::input<0>(a), detail::input<0>(b)))
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(add_cc)
+PTXGEN_DEVICE_ONLY(add_cc_chain)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -884,6 +884,13 @@ PTXGEN_DEVICE detail::cast_the_int_variable addc_cc_chain(
   Guard guard, DType (&d)[DCount], const AType (&a)[ACount], const BType (&b)[BCount], CarryInGiven&&);
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(addc)
+PTXGEN_DEVICE_ONLY(addc_cc)
+PTXGEN_DEVICE_ONLY(addc_cc_chain)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -60,6 +60,12 @@ PTXGEN_DEVICE auto alloca_u64(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::alloca_u64<Explicit...>(guard, detail::plain(others)...))
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(alloca_u32)
+PTXGEN_DEVICE_ONLY(alloca_u64)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

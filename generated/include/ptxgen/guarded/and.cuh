@@ -65,6 +65,11 @@ template <
 PTXGEN_DEVICE detail::cast_the_int_variable and_(Guard guard, AGiven&&, BGiven&&);
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(and_)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -43,6 +43,11 @@ PTXGEN_DEVICE auto applypriority_L2_evict_normal(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::applypriority_L2_evict_normal<Explicit...>(guard, detail::plain(others)...))
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(applypriority_L2_evict_normal)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -57,6 +57,11 @@ template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(applypriority_async_bulk_L2_evict_normal)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

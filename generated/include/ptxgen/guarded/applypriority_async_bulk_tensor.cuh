@@ -574,6 +574,20 @@ template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(applypriority_async_bulk_tensor_L2_evict_normal)
+PTXGEN_DEVICE_ONLY(applypriority_async_bulk_tensor_L2_evict_normal_override)
+PTXGEN_DEVICE_ONLY(applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal)
+PTXGEN_DEVICE_ONLY(applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override)
+PTXGEN_DEVICE_ONLY(applypriority_async_bulk_tensor_im2col_L2_evict_normal)
+PTXGEN_DEVICE_ONLY(applypriority_async_bulk_tensor_im2col_L2_evict_normal_override)
+PTXGEN_DEVICE_ONLY(applypriority_async_bulk_tensor_im2col_w_L2_evict_normal)
+PTXGEN_DEVICE_ONLY(applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override)
+PTXGEN_DEVICE_ONLY(applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal)
+PTXGEN_DEVICE_ONLY(applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -223,6 +223,16 @@ PTXGEN_DEVICE bool bar_red(Guard guard, op_t<Op>, uint32_t id, uint32_t threads,
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(bar_sync)
+PTXGEN_DEVICE_ONLY(bar_arrive)
+PTXGEN_DEVICE_ONLY(bar_red_popc)
+PTXGEN_DEVICE_ONLY(bar_red_and)
+PTXGEN_DEVICE_ONLY(bar_red_or)
+PTXGEN_DEVICE_ONLY(bar_red)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

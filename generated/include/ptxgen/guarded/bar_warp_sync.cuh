@@ -21,6 +21,11 @@ PTXGEN_DEVICE void bar_warp_sync(bool guard, uint32_t members) {
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(bar_warp_sync)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

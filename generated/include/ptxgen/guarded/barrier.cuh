@@ -459,6 +459,22 @@ PTXGEN_DEVICE bool barrier_red_aligned(Guard guard, op_t<Op>, uint32_t id, uint3
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(barrier_sync)
+PTXGEN_DEVICE_ONLY(barrier_sync_aligned)
+PTXGEN_DEVICE_ONLY(barrier_arrive)
+PTXGEN_DEVICE_ONLY(barrier_arrive_aligned)
+PTXGEN_DEVICE_ONLY(barrier_red_popc)
+PTXGEN_DEVICE_ONLY(barrier_red_popc_aligned)
+PTXGEN_DEVICE_ONLY(barrier_red_and)
+PTXGEN_DEVICE_ONLY(barrier_red_and_aligned)
+PTXGEN_DEVICE_ONLY(barrier_red_or)
+PTXGEN_DEVICE_ONLY(barrier_red_or_aligned)
+PTXGEN_DEVICE_ONLY(barrier_red)
+PTXGEN_DEVICE_ONLY(barrier_red_aligned)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -103,6 +103,14 @@ PTXGEN_DEVICE void barrier_cluster_wait_aligned(bool guard, sem_t<Sem>) {
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(barrier_cluster_arrive)
+PTXGEN_DEVICE_ONLY(barrier_cluster_arrive_aligned)
+PTXGEN_DEVICE_ONLY(barrier_cluster_wait)
+PTXGEN_DEVICE_ONLY(barrier_cluster_wait_aligned)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

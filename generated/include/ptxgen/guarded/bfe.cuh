@@ -43,6 +43,11 @@ PTXGEN_DEVICE AType bfe(Guard guard, AType a, uint32_t pos, uint32_t len) {
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(bfe)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

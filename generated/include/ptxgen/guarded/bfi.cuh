@@ -41,6 +41,11 @@ template <
 PTXGEN_DEVICE detail::cast_the_int_variable bfi(Guard guard, AGiven&&, BGiven&&, uint32_t pos, uint32_t len);
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(bfi)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -75,6 +75,12 @@ PTXGEN_DEVICE uint32_t bfind_shiftamt(Guard guard, AType a) {
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(bfind)
+PTXGEN_DEVICE_ONLY(bfind_shiftamt)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

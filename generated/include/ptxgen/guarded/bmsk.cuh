@@ -32,6 +32,12 @@ PTXGEN_DEVICE uint32_t bmsk_wrap(Guard guard, uint32_t pos, uint32_t len) {
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(bmsk_clamp)
+PTXGEN_DEVICE_ONLY(bmsk_wrap)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -18,6 +18,11 @@ PTXGEN_DEVICE void brkpt(bool guard) {
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(brkpt)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

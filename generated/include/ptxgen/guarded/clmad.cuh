@@ -41,6 +41,12 @@ template <class... Others> PTXGEN_DEVICE uint64_t clmad_hi(Others...) {
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(clmad_lo)
+PTXGEN_DEVICE_ONLY(clmad_hi)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -148,6 +148,15 @@ template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cluster
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(clusterlaunchcontrol_query_cancel_is_canceled)
+PTXGEN_DEVICE_ONLY(clusterlaunchcontrol_query_cancel_get_first_ctaid)
+PTXGEN_DEVICE_ONLY(clusterlaunchcontrol_query_cancel_get_first_ctaid_x)
+PTXGEN_DEVICE_ONLY(clusterlaunchcontrol_query_cancel_get_first_ctaid_y)
+PTXGEN_DEVICE_ONLY(clusterlaunchcontrol_query_cancel_get_first_ctaid_z)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

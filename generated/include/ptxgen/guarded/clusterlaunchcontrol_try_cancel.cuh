@@ -125,6 +125,12 @@ template <class... Others> PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_mu
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(clusterlaunchcontrol_try_cancel)
+PTXGEN_DEVICE_ONLY(clusterlaunchcontrol_try_cancel_multicast)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -31,6 +31,11 @@ PTXGEN_DEVICE uint32_t clz(Guard guard, AType a) {
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(clz)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -37,6 +37,11 @@ PTXGEN_DEVICE AType cnot(Guard guard, AType a) {
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(cnot)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -32,6 +32,11 @@ PTXGEN_DEVICE SignType copysign(Guard guard, SignType sign, MagnitudeType magnit
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(copysign)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -610,6 +610,16 @@ PTXGEN_DEVICE auto cp_async_cg_L2_cache_hint(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_cg_L2_cache_hint<Explicit...>(guard, detail::plain(others)...))
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(cp_async_ca)
+PTXGEN_DEVICE_ONLY(cp_async_ca_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(cp_async)
+PTXGEN_DEVICE_ONLY(cp_async_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(cp_async_cg)
+PTXGEN_DEVICE_ONLY(cp_async_cg_L2_cache_hint)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

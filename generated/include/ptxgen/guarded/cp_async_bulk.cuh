@@ -955,6 +955,18 @@ template <class... Others> PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mas
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(cp_async_bulk)
+PTXGEN_DEVICE_ONLY(cp_async_bulk_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(cp_async_bulk_multicast_32b)
+PTXGEN_DEVICE_ONLY(cp_async_bulk_multicast_32b_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(cp_async_bulk_ignore_oob)
+PTXGEN_DEVICE_ONLY(cp_async_bulk_L2_cache_hint_ignore_oob)
+PTXGEN_DEVICE_ONLY(cp_async_bulk_cp_mask)
+PTXGEN_DEVICE_ONLY(cp_async_bulk_L2_cache_hint_cp_mask)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

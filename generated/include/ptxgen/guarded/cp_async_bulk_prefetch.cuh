@@ -54,6 +54,13 @@ template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_L2_evict_la
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(cp_async_bulk_prefetch_L2)
+PTXGEN_DEVICE_ONLY(cp_async_bulk_prefetch)
+PTXGEN_DEVICE_ONLY(cp_async_bulk_prefetch_L2_evict_last)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -70,6 +70,13 @@ template <int..., class... Others> PTXGEN_DEVICE void cp_async_bulk_wait_group_s
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(cp_async_bulk_wait_group)
+PTXGEN_DEVICE_ONLY(cp_async_bulk_wait_group_read)
+PTXGEN_DEVICE_ONLY(cp_async_bulk_wait_group_sync_restrict_proxy_async)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

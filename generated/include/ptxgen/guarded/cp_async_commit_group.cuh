@@ -21,6 +21,11 @@ PTXGEN_DEVICE void cp_async_commit_group(bool guard) {
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(cp_async_commit_group)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -91,6 +91,12 @@ PTXGEN_DEVICE void cp_async_mbarrier_arrive_noinc(bool guard, space_t<Space>, Ad
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(cp_async_mbarrier_arrive)
+PTXGEN_DEVICE_ONLY(cp_async_mbarrier_arrive_noinc)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -29,6 +29,11 @@ PTXGEN_DEVICE auto cp_async_wait_group(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_wait_group<Explicit...>(guard, detail::plain(others)...))
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(cp_async_wait_group)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

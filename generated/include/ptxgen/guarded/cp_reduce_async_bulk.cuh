@@ -506,6 +506,14 @@ template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(cp_reduce_async_bulk)
+PTXGEN_DEVICE_ONLY(cp_reduce_async_bulk_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(cp_reduce_async_bulk_noftz)
+PTXGEN_DEVICE_ONLY(cp_reduce_async_bulk_L2_cache_hint_noftz)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

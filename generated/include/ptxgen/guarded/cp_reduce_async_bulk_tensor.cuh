@@ -968,6 +968,22 @@ template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(cp_reduce_async_bulk_tensor)
+PTXGEN_DEVICE_ONLY(cp_reduce_async_bulk_tensor_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(cp_reduce_async_bulk_tensor_override)
+PTXGEN_DEVICE_ONLY(cp_reduce_async_bulk_tensor_override_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(cp_reduce_async_bulk_tensor_im2col_no_offs)
+PTXGEN_DEVICE_ONLY(cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(cp_reduce_async_bulk_tensor_im2col_no_offs_override)
+PTXGEN_DEVICE_ONLY(cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(cp_reduce_async_bulk_tensor_im2col_no_offs_w)
+PTXGEN_DEVICE_ONLY(cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(cp_reduce_async_bulk_tensor_im2col_no_offs_w_override)
+PTXGEN_DEVICE_ONLY(cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -111,6 +111,12 @@ PTXGEN_DEVICE uint64_t cvta_to(Guard guard, space_t<Space>, const void* pointer)
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(cvta)
+PTXGEN_DEVICE_ONLY(cvta_to)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -41,6 +41,11 @@ PTXGEN_DEVICE auto discard_L2(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::discard_L2<Explicit...>(guard, detail::plain(others)...))
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(discard_L2)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -218,6 +218,23 @@ PTXGEN_DEVICE float div_rp_ftz(Guard guard, float a, float b) {
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(div)
+PTXGEN_DEVICE_ONLY(div_approx)
+PTXGEN_DEVICE_ONLY(div_approx_ftz)
+PTXGEN_DEVICE_ONLY(div_full)
+PTXGEN_DEVICE_ONLY(div_full_ftz)
+PTXGEN_DEVICE_ONLY(div_rn)
+PTXGEN_DEVICE_ONLY(div_rn_ftz)
+PTXGEN_DEVICE_ONLY(div_rz)
+PTXGEN_DEVICE_ONLY(div_rz_ftz)
+PTXGEN_DEVICE_ONLY(div_rm)
+PTXGEN_DEVICE_ONLY(div_rm_ftz)
+PTXGEN_DEVICE_ONLY(div_rp)
+PTXGEN_DEVICE_ONLY(div_rp_ftz)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

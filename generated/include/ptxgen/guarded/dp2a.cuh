@@ -100,6 +100,18 @@ PTXGEN_DEVICE int32_t dp2a_hi_s32_s32(Guard guard, AType a, BType b, int32_t c) 
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(dp2a_lo_u32_u32)
+PTXGEN_DEVICE_ONLY(dp2a_lo_u32_s32)
+PTXGEN_DEVICE_ONLY(dp2a_lo_s32_u32)
+PTXGEN_DEVICE_ONLY(dp2a_lo_s32_s32)
+PTXGEN_DEVICE_ONLY(dp2a_hi_u32_u32)
+PTXGEN_DEVICE_ONLY(dp2a_hi_u32_s32)
+PTXGEN_DEVICE_ONLY(dp2a_hi_s32_u32)
+PTXGEN_DEVICE_ONLY(dp2a_hi_s32_s32)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -48,6 +48,11 @@ PTXGEN_DEVICE bool elect_sync(Guard guard, uint32_t& leader, uint32_t members) {
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(elect_sync)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

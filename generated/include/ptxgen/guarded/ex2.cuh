@@ -80,6 +80,16 @@ PTXGEN_DEVICE Returned ex2_approx_ftz_bf16x2(Guard guard, AType a) {
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(ex2_approx)
+PTXGEN_DEVICE_ONLY(ex2_approx_f16)
+PTXGEN_DEVICE_ONLY(ex2_approx_f16x2)
+PTXGEN_DEVICE_ONLY(ex2_approx_ftz)
+PTXGEN_DEVICE_ONLY(ex2_approx_ftz_bf16)
+PTXGEN_DEVICE_ONLY(ex2_approx_ftz_bf16x2)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -18,6 +18,11 @@ PTXGEN_DEVICE void exit(bool guard) {
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(exit)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -56,6 +56,13 @@ template <class... Others> PTXGEN_DEVICE void fabric_submit_commit_group(Others.
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(fabric_submit)
+PTXGEN_DEVICE_ONLY(fabric_submit_op_restrict_fetching)
+PTXGEN_DEVICE_ONLY(fabric_submit_commit_group)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

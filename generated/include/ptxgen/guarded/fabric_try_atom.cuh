@@ -262,6 +262,12 @@ template <class... Others> PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(Othe
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(fabric_try_atom)
+PTXGEN_DEVICE_ONLY(fabric_try_atom_L2_cache_hint)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

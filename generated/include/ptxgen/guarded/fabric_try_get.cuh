@@ -73,6 +73,12 @@ template <class... Others> PTXGEN_DEVICE void fabric_try_get_L2_cache_hint(Other
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(fabric_try_get)
+PTXGEN_DEVICE_ONLY(fabric_try_get_L2_cache_hint)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

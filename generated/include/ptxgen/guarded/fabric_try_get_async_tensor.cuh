@@ -420,6 +420,14 @@ template <class... Others> PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(fabric_try_get_tensor)
+PTXGEN_DEVICE_ONLY(fabric_try_get_tensor_override)
+PTXGEN_DEVICE_ONLY(fabric_try_get_tensor_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(fabric_try_get_tensor_override_L2_cache_hint)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -291,6 +291,22 @@ template <class... Others> PTXGEN_DEVICE void fabric_try_put_multimem_counted_L2
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(fabric_try_put)
+PTXGEN_DEVICE_ONLY(fabric_try_put_cp_mask)
+PTXGEN_DEVICE_ONLY(fabric_try_put_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(fabric_try_put_cp_mask_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(fabric_try_put_counted)
+PTXGEN_DEVICE_ONLY(fabric_try_put_counted_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(fabric_try_put_multimem)
+PTXGEN_DEVICE_ONLY(fabric_try_put_multimem_cp_mask)
+PTXGEN_DEVICE_ONLY(fabric_try_put_multimem_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(fabric_try_put_multimem_cp_mask_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(fabric_try_put_multimem_counted)
+PTXGEN_DEVICE_ONLY(fabric_try_put_multimem_counted_L2_cache_hint)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

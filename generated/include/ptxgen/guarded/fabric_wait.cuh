@@ -44,6 +44,11 @@ template <int..., class... Others> PTXGEN_DEVICE void fabric_wait(Others...) {
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(fabric_wait)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

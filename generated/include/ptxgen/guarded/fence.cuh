@@ -405,6 +405,22 @@ template <class... Others> PTXGEN_DEVICE void fence_alias_sync_restrict_read_rel
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(fence)
+PTXGEN_DEVICE_ONLY(fence_sync_restrict)
+PTXGEN_DEVICE_ONLY(fence_mbarrier_init)
+PTXGEN_DEVICE_ONLY(fence_proxy_alias)
+PTXGEN_DEVICE_ONLY(fence_proxy_async)
+PTXGEN_DEVICE_ONLY(fence_proxy_async_generic_sync_restrict)
+PTXGEN_DEVICE_ONLY(fence_proxy_tensormap_generic)
+PTXGEN_DEVICE_ONLY(fence_proxy_generic_fabric_alias)
+PTXGEN_DEVICE_ONLY(fence_proxy_fabric_generic_alias)
+PTXGEN_DEVICE_ONLY(fence_proxy_fabric_fabric_alias)
+PTXGEN_DEVICE_ONLY(fence_alias_sync_restrict_read)
+PTXGEN_DEVICE_ONLY(fence_alias_sync_restrict_read_release_sys)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

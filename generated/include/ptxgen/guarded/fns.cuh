@@ -23,6 +23,11 @@ PTXGEN_DEVICE uint32_t fns(Guard guard, MaskType mask, uint32_t base, int32_t of
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(fns)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -46,6 +46,12 @@ PTXGEN_DEVICE uint32_t getctarank_u64(Guard guard, space_t<Space>, uint64_t addr
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(getctarank)
+PTXGEN_DEVICE_ONLY(getctarank_u64)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -30,6 +30,12 @@ PTXGEN_DEVICE void griddepcontrol_wait(bool guard) {
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(griddepcontrol_launch_dependents)
+PTXGEN_DEVICE_ONLY(griddepcontrol_wait)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

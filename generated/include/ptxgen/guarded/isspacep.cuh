@@ -111,6 +111,11 @@ PTXGEN_DEVICE bool isspacep(Guard guard, space_t<Space>, const void* addr) {
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(isspacep)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

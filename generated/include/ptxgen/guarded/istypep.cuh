@@ -66,6 +66,13 @@ PTXGEN_DEVICE bool istypep_surfref(Guard guard, uint64_t handle) {
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(istypep_texref)
+PTXGEN_DEVICE_ONLY(istypep_samplerref)
+PTXGEN_DEVICE_ONLY(istypep_surfref)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -2739,6 +2739,33 @@ PTXGEN_DEVICE auto ld_unified(Guard guard, SpaceType space, DType&& d, Others...
   PTXGEN_CALLS(::ptxgen::guarded::ld_unified(guard, space, detail::output<0>(d), others...))
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(ld)
+PTXGEN_DEVICE_ONLY(ld_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(ld_L2_256B)
+PTXGEN_DEVICE_ONLY(ld_L2_cache_hint_L2_256B)
+PTXGEN_DEVICE_ONLY(ld_L1_evict_first)
+PTXGEN_DEVICE_ONLY(ld_L1_evict_first_L2_256B)
+PTXGEN_DEVICE_ONLY(ld_L1_evict_first_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(ld_L1_evict_first_L2_cache_hint_L2_256B)
+PTXGEN_DEVICE_ONLY(ld_L1_evict_last)
+PTXGEN_DEVICE_ONLY(ld_L1_evict_last_L2_256B)
+PTXGEN_DEVICE_ONLY(ld_L1_evict_last_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(ld_L1_evict_last_L2_cache_hint_L2_256B)
+PTXGEN_DEVICE_ONLY(ld_L1_no_allocate)
+PTXGEN_DEVICE_ONLY(ld_L1_no_allocate_L2_256B)
+PTXGEN_DEVICE_ONLY(ld_L1_no_allocate_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(ld_L1_no_allocate_L2_cache_hint_L2_256B)
+PTXGEN_DEVICE_ONLY(ld_s8)
+PTXGEN_DEVICE_ONLY(ld_s16)
+PTXGEN_DEVICE_ONLY(ld_L2_cache_hint_s8)
+PTXGEN_DEVICE_ONLY(ld_L2_cache_hint_s16)
+PTXGEN_DEVICE_ONLY(ld_mmio)
+PTXGEN_DEVICE_ONLY(ld_proxy_readonly)
+PTXGEN_DEVICE_ONLY(ld_unified)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -526,6 +526,18 @@ template <class... Others> PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(Others...) {
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(ldmatrix_m8n8)
+PTXGEN_DEVICE_ONLY(ldmatrix_m8n8_trans)
+PTXGEN_DEVICE_ONLY(ldmatrix_m16n16_trans_b8)
+PTXGEN_DEVICE_ONLY(ldmatrix_m16n16_trans_b8x16_b6x16_p32)
+PTXGEN_DEVICE_ONLY(ldmatrix_m16n16_trans_b8x16_b4x16_p64)
+PTXGEN_DEVICE_ONLY(ldmatrix_m8n16_b8x16_b6x16_p32)
+PTXGEN_DEVICE_ONLY(ldmatrix_m8n16_b8x16_b4x16_p64)
+PTXGEN_DEVICE_ONLY(ldmatrix_m8n16_s8_s4)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -337,6 +337,13 @@ PTXGEN_DEVICE int32_t ldu_s16(Guard guard, space_t<Space>, AddrPtr addr) {
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(ldu)
+PTXGEN_DEVICE_ONLY(ldu_s8)
+PTXGEN_DEVICE_ONLY(ldu_s16)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

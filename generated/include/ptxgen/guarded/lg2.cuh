@@ -29,6 +29,12 @@ PTXGEN_DEVICE float lg2_approx_ftz(Guard guard, float a) {
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(lg2_approx)
+PTXGEN_DEVICE_ONLY(lg2_approx_ftz)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

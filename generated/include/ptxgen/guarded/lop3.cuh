@@ -94,6 +94,13 @@ PTXGEN_DEVICE auto lop3_and(Guard guard, PType&& p, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::lop3_and<Explicit...>(guard, p, detail::plain(others)...))
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(lop3)
+PTXGEN_DEVICE_ONLY(lop3_or)
+PTXGEN_DEVICE_ONLY(lop3_and)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -84,6 +84,13 @@ PTXGEN_DEVICE int32_t mad24_hi_sat(Guard guard, int32_t a, int32_t b, int32_t c)
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(mad24_lo)
+PTXGEN_DEVICE_ONLY(mad24_hi)
+PTXGEN_DEVICE_ONLY(mad24_hi_sat)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

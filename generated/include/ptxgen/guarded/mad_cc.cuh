@@ -1567,6 +1567,14 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(Guard guard, DType&& d, AType&& a, BTyp
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(mad_lo_cc)
+PTXGEN_DEVICE_ONLY(mad_hi_cc)
+PTXGEN_DEVICE_ONLY(mad_cc_chain)
+PTXGEN_DEVICE_ONLY(mad_wide_cc_chain)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -1184,6 +1184,16 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(madc_lo)
+PTXGEN_DEVICE_ONLY(madc_lo_cc)
+PTXGEN_DEVICE_ONLY(madc_hi)
+PTXGEN_DEVICE_ONLY(madc_hi_cc)
+PTXGEN_DEVICE_ONLY(madc_wide_cc_chain)
+PTXGEN_DEVICE_ONLY(add_madc_wide_cc_chain)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -47,6 +47,12 @@ PTXGEN_DEVICE uint64_t mapa_u64(Guard guard, space_t<Space>, uint64_t addr, uint
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(mapa)
+PTXGEN_DEVICE_ONLY(mapa_u64)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

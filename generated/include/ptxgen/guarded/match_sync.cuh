@@ -186,6 +186,14 @@ PTXGEN_DEVICE uint32_t match_sync_all(Guard guard, bool& same, ValueType value, 
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(match_any_sync)
+PTXGEN_DEVICE_ONLY(match_sync_any)
+PTXGEN_DEVICE_ONLY(match_all_sync)
+PTXGEN_DEVICE_ONLY(match_sync_all)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -631,6 +631,53 @@ template <class... Others> PTXGEN_DEVICE float max_ftz_NaN_abs(Others...) {
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(max)
+PTXGEN_DEVICE_ONLY(max_u16x2)
+PTXGEN_DEVICE_ONLY(max_s16x2)
+PTXGEN_DEVICE_ONLY(max_u8x4)
+PTXGEN_DEVICE_ONLY(max_s8x4)
+PTXGEN_DEVICE_ONLY(max_relu)
+PTXGEN_DEVICE_ONLY(max_relu_s16x2)
+PTXGEN_DEVICE_ONLY(max_relu_s8x4)
+PTXGEN_DEVICE_ONLY(max_xorsign_abs)
+PTXGEN_DEVICE_ONLY(max_NaN)
+PTXGEN_DEVICE_ONLY(max_NaN_xorsign_abs)
+PTXGEN_DEVICE_ONLY(max_ftz)
+PTXGEN_DEVICE_ONLY(max_ftz_xorsign_abs)
+PTXGEN_DEVICE_ONLY(max_ftz_NaN)
+PTXGEN_DEVICE_ONLY(max_ftz_NaN_xorsign_abs)
+PTXGEN_DEVICE_ONLY(max_abs)
+PTXGEN_DEVICE_ONLY(max_NaN_abs)
+PTXGEN_DEVICE_ONLY(max_ftz_abs)
+PTXGEN_DEVICE_ONLY(max_ftz_NaN_abs)
+PTXGEN_DEVICE_ONLY(max_f16)
+PTXGEN_DEVICE_ONLY(max_f16x2)
+PTXGEN_DEVICE_ONLY(max_bf16)
+PTXGEN_DEVICE_ONLY(max_bf16x2)
+PTXGEN_DEVICE_ONLY(max_xorsign_abs_f16)
+PTXGEN_DEVICE_ONLY(max_xorsign_abs_f16x2)
+PTXGEN_DEVICE_ONLY(max_xorsign_abs_bf16)
+PTXGEN_DEVICE_ONLY(max_xorsign_abs_bf16x2)
+PTXGEN_DEVICE_ONLY(max_NaN_f16)
+PTXGEN_DEVICE_ONLY(max_NaN_f16x2)
+PTXGEN_DEVICE_ONLY(max_NaN_bf16)
+PTXGEN_DEVICE_ONLY(max_NaN_bf16x2)
+PTXGEN_DEVICE_ONLY(max_NaN_xorsign_abs_f16)
+PTXGEN_DEVICE_ONLY(max_NaN_xorsign_abs_f16x2)
+PTXGEN_DEVICE_ONLY(max_NaN_xorsign_abs_bf16)
+PTXGEN_DEVICE_ONLY(max_NaN_xorsign_abs_bf16x2)
+PTXGEN_DEVICE_ONLY(max_ftz_f16)
+PTXGEN_DEVICE_ONLY(max_ftz_f16x2)
+PTXGEN_DEVICE_ONLY(max_ftz_xorsign_abs_f16)
+PTXGEN_DEVICE_ONLY(max_ftz_xorsign_abs_f16x2)
+PTXGEN_DEVICE_ONLY(max_ftz_NaN_f16)
+PTXGEN_DEVICE_ONLY(max_ftz_NaN_f16x2)
+PTXGEN_DEVICE_ONLY(max_ftz_NaN_xorsign_abs_f16)
+PTXGEN_DEVICE_ONLY(max_ftz_NaN_xorsign_abs_f16x2)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -93,6 +93,11 @@ template <class... Others> PTXGEN_DEVICE bool mbarrier_check_layout(Others...) {
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(mbarrier_check_layout)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

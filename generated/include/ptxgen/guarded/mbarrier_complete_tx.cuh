@@ -169,6 +169,12 @@ template <class... Others> PTXGEN_DEVICE void mbarrier_complete_tx_multicast_32b
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(mbarrier_complete_tx)
+PTXGEN_DEVICE_ONLY(mbarrier_complete_tx_multicast_32b)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -167,6 +167,12 @@ template <class... Others> PTXGEN_DEVICE void mbarrier_expect_tx_multicast_32b(O
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(mbarrier_expect_tx)
+PTXGEN_DEVICE_ONLY(mbarrier_expect_tx_multicast_32b)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

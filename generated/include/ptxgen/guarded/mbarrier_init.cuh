@@ -79,6 +79,11 @@ PTXGEN_DEVICE void mbarrier_init(bool guard, layout_t<Layout>, space_t<Space>, A
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(mbarrier_init)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

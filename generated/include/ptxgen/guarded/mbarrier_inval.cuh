@@ -39,6 +39,11 @@ PTXGEN_DEVICE void mbarrier_inval(bool guard, space_t<Space>, AddrPtr addr) {
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(mbarrier_inval)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -35,6 +35,11 @@ PTXGEN_DEVICE uint32_t mbarrier_pending_count(Guard guard, layout_t<Layout>, det
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(mbarrier_pending_count)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

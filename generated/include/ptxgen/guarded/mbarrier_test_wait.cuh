@@ -645,6 +645,12 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(mbarrier_test_wait)
+PTXGEN_DEVICE_ONLY(mbarrier_test_wait_parity)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -1483,6 +1483,14 @@ PTXGEN_DEVICE void mbarrier_wait_parity(
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(mbarrier_try_wait)
+PTXGEN_DEVICE_ONLY(mbarrier_try_wait_parity)
+PTXGEN_DEVICE_ONLY(mbarrier_wait)
+PTXGEN_DEVICE_ONLY(mbarrier_wait_parity)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -328,6 +328,15 @@ PTXGEN_DEVICE auto mov_b128(Guard guard, PartsType&& parts)
   PTXGEN_CALLS(::ptxgen::guarded::mov_b128<Explicit...>(guard, detail::input<0>(parts)))
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(mov)
+PTXGEN_DEVICE_ONLY(mov_b16)
+PTXGEN_DEVICE_ONLY(mov_b32)
+PTXGEN_DEVICE_ONLY(mov_b64)
+PTXGEN_DEVICE_ONLY(mov_b128)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -23,6 +23,11 @@ PTXGEN_DEVICE AType movmatrix_m8n8_trans(Guard guard, AType a) {
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(movmatrix_m8n8_trans)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -65,6 +65,12 @@ template <
 PTXGEN_DEVICE detail::cast_the_int_variable mul24_hi(Guard guard, AGiven&&, BGiven&&);
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(mul24_lo)
+PTXGEN_DEVICE_ONLY(mul24_hi)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -211,6 +211,12 @@ template <class... Others> PTXGEN_DEVICE void multimem_cp_reduce_async_bulk_noft
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(multimem_cp_reduce_async_bulk)
+PTXGEN_DEVICE_ONLY(multimem_cp_reduce_async_bulk_noftz)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

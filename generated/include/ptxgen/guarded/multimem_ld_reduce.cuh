@@ -2469,6 +2469,31 @@ template <class... Others> PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(Ot
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(multimem_ld_reduce)
+PTXGEN_DEVICE_ONLY(multimem_ld_reduce_f16x2)
+PTXGEN_DEVICE_ONLY(multimem_ld_reduce_bf16x2)
+PTXGEN_DEVICE_ONLY(multimem_ld_reduce_e5m2x4)
+PTXGEN_DEVICE_ONLY(multimem_ld_reduce_e4m3x4)
+PTXGEN_DEVICE_ONLY(multimem_ld_reduce_f16)
+PTXGEN_DEVICE_ONLY(multimem_ld_reduce_bf16)
+PTXGEN_DEVICE_ONLY(multimem_ld_reduce_e5m2x2)
+PTXGEN_DEVICE_ONLY(multimem_ld_reduce_e4m3x2)
+PTXGEN_DEVICE_ONLY(multimem_ld_reduce_e5m2)
+PTXGEN_DEVICE_ONLY(multimem_ld_reduce_e4m3)
+PTXGEN_DEVICE_ONLY(multimem_ld_reduce_acc_f32_f16x2)
+PTXGEN_DEVICE_ONLY(multimem_ld_reduce_acc_f32_bf16x2)
+PTXGEN_DEVICE_ONLY(multimem_ld_reduce_acc_f32_f16)
+PTXGEN_DEVICE_ONLY(multimem_ld_reduce_acc_f32_bf16)
+PTXGEN_DEVICE_ONLY(multimem_ld_reduce_acc_f16_e5m2x4)
+PTXGEN_DEVICE_ONLY(multimem_ld_reduce_acc_f16_e4m3x4)
+PTXGEN_DEVICE_ONLY(multimem_ld_reduce_acc_f16_e5m2x2)
+PTXGEN_DEVICE_ONLY(multimem_ld_reduce_acc_f16_e4m3x2)
+PTXGEN_DEVICE_ONLY(multimem_ld_reduce_acc_f16_e5m2)
+PTXGEN_DEVICE_ONLY(multimem_ld_reduce_acc_f16_e4m3)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -579,6 +579,15 @@ PTXGEN_DEVICE auto multimem_red_bf16(
   PTXGEN_CALLS(::ptxgen::guarded::multimem_red_bf16(guard, sem, scope, op, addr, detail::input<0>(value)))
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(multimem_red)
+PTXGEN_DEVICE_ONLY(multimem_red_f16x2)
+PTXGEN_DEVICE_ONLY(multimem_red_bf16x2)
+PTXGEN_DEVICE_ONLY(multimem_red_f16)
+PTXGEN_DEVICE_ONLY(multimem_red_bf16)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -120,6 +120,11 @@ template <class... Others> PTXGEN_DEVICE void multimem_red_async(Others...) {
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(multimem_red_async)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

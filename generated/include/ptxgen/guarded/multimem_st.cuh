@@ -1090,6 +1090,21 @@ template <class... Others> PTXGEN_DEVICE void multimem_st_e4m3(
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(multimem_st)
+PTXGEN_DEVICE_ONLY(multimem_st_f16x2)
+PTXGEN_DEVICE_ONLY(multimem_st_bf16x2)
+PTXGEN_DEVICE_ONLY(multimem_st_e5m2x4)
+PTXGEN_DEVICE_ONLY(multimem_st_e4m3x4)
+PTXGEN_DEVICE_ONLY(multimem_st_f16)
+PTXGEN_DEVICE_ONLY(multimem_st_bf16)
+PTXGEN_DEVICE_ONLY(multimem_st_e5m2x2)
+PTXGEN_DEVICE_ONLY(multimem_st_e4m3x2)
+PTXGEN_DEVICE_ONLY(multimem_st_e5m2)
+PTXGEN_DEVICE_ONLY(multimem_st_e4m3)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -168,6 +168,11 @@ template <class... Others> PTXGEN_DEVICE void multimem_st_async(Others...) {
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(multimem_st_async)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

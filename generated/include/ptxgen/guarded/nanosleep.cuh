@@ -20,6 +20,11 @@ PTXGEN_DEVICE void nanosleep(bool guard, uint32_t nanoseconds) {
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(nanosleep)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -53,6 +53,11 @@ PTXGEN_DEVICE AType not_(Guard guard, AType a) {
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(not_)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -65,6 +65,11 @@ template <
 PTXGEN_DEVICE detail::cast_the_int_variable or_(Guard guard, AGiven&&, BGiven&&);
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(or_)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

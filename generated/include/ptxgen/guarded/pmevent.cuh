@@ -37,6 +37,12 @@ PTXGEN_DEVICE auto pmevent_mask(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::pmevent_mask<Explicit...>(guard, detail::plain(others)...))
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(pmevent)
+PTXGEN_DEVICE_ONLY(pmevent_mask)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -183,6 +183,17 @@ template <class... Others> PTXGEN_DEVICE void prefetch_L1_32B(Others...) {
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(prefetch_L1)
+PTXGEN_DEVICE_ONLY(prefetch_L2)
+PTXGEN_DEVICE_ONLY(prefetch_L1_32B_valid_addr)
+PTXGEN_DEVICE_ONLY(prefetch_L1_32B)
+PTXGEN_DEVICE_ONLY(prefetch_L2_evict_last)
+PTXGEN_DEVICE_ONLY(prefetch_L2_evict_normal)
+PTXGEN_DEVICE_ONLY(prefetch_tensormap)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

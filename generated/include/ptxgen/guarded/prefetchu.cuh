@@ -19,6 +19,11 @@ PTXGEN_DEVICE void prefetchu_L1(bool guard, const void* addr) {
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(prefetchu_L1)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -2235,6 +2235,22 @@ template <class... Others> PTXGEN_DEVICE void red_noftz_L2_cache_hint(
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(red)
+PTXGEN_DEVICE_ONLY(red_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(red_noftz_f16)
+PTXGEN_DEVICE_ONLY(red_noftz_f16x2)
+PTXGEN_DEVICE_ONLY(red_noftz_bf16)
+PTXGEN_DEVICE_ONLY(red_noftz_bf16x2)
+PTXGEN_DEVICE_ONLY(red_noftz)
+PTXGEN_DEVICE_ONLY(red_noftz_L2_cache_hint_f16)
+PTXGEN_DEVICE_ONLY(red_noftz_L2_cache_hint_f16x2)
+PTXGEN_DEVICE_ONLY(red_noftz_L2_cache_hint_bf16)
+PTXGEN_DEVICE_ONLY(red_noftz_L2_cache_hint_bf16x2)
+PTXGEN_DEVICE_ONLY(red_noftz_L2_cache_hint)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

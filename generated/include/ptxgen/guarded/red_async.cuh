@@ -374,6 +374,12 @@ template <class... Others> PTXGEN_DEVICE void red_async_mmio(Others...) {
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(red_async)
+PTXGEN_DEVICE_ONLY(red_async_mmio)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -127,6 +127,14 @@ template <class... Others> PTXGEN_DEVICE float redux_sync_abs_NaN(Others...) {
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(redux_sync)
+PTXGEN_DEVICE_ONLY(redux_sync_NaN)
+PTXGEN_DEVICE_ONLY(redux_sync_abs)
+PTXGEN_DEVICE_ONLY(redux_sync_abs_NaN)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -66,6 +66,11 @@ template <
 PTXGEN_DEVICE detail::cast_the_int_variable rem(Guard guard, AGiven&&, BGiven&&);
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(rem)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

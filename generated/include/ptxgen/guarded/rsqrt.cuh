@@ -54,6 +54,12 @@ PTXGEN_DEVICE AType rsqrt_approx_ftz(Guard guard, AType a) {
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(rsqrt_approx)
+PTXGEN_DEVICE_ONLY(rsqrt_approx_ftz)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -74,6 +74,11 @@ template <
 PTXGEN_DEVICE detail::cast_the_int_variable sad(Guard guard, AGiven&&, BGiven&&, CGiven&&);
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(sad)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

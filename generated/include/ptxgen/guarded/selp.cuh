@@ -73,6 +73,11 @@ template <
 PTXGEN_DEVICE detail::cast_the_int_variable selp(Guard guard, AGiven&&, BGiven&&, bool c);
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(selp)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

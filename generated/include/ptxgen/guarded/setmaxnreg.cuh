@@ -43,6 +43,12 @@ PTXGEN_DEVICE auto setmaxnreg_dec(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::setmaxnreg_dec<Explicit...>(guard, detail::plain(others)...))
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(setmaxnreg_inc)
+PTXGEN_DEVICE_ONLY(setmaxnreg_dec)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

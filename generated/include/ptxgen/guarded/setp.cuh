@@ -2575,6 +2575,50 @@ PTXGEN_DEVICE bool setp_ftz_f16x2(Guard guard, bool& q, AType a, BType b, bool c
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(setp_eq)
+PTXGEN_DEVICE_ONLY(setp_eq_ftz)
+PTXGEN_DEVICE_ONLY(setp_ne)
+PTXGEN_DEVICE_ONLY(setp_ne_ftz)
+PTXGEN_DEVICE_ONLY(setp_lt)
+PTXGEN_DEVICE_ONLY(setp_lt_ftz)
+PTXGEN_DEVICE_ONLY(setp_le)
+PTXGEN_DEVICE_ONLY(setp_le_ftz)
+PTXGEN_DEVICE_ONLY(setp_gt)
+PTXGEN_DEVICE_ONLY(setp_gt_ftz)
+PTXGEN_DEVICE_ONLY(setp_ge)
+PTXGEN_DEVICE_ONLY(setp_ge_ftz)
+PTXGEN_DEVICE_ONLY(setp_lo)
+PTXGEN_DEVICE_ONLY(setp_ls)
+PTXGEN_DEVICE_ONLY(setp_hi)
+PTXGEN_DEVICE_ONLY(setp_hs)
+PTXGEN_DEVICE_ONLY(setp_equ)
+PTXGEN_DEVICE_ONLY(setp_equ_ftz)
+PTXGEN_DEVICE_ONLY(setp_neu)
+PTXGEN_DEVICE_ONLY(setp_neu_ftz)
+PTXGEN_DEVICE_ONLY(setp_ltu)
+PTXGEN_DEVICE_ONLY(setp_ltu_ftz)
+PTXGEN_DEVICE_ONLY(setp_leu)
+PTXGEN_DEVICE_ONLY(setp_leu_ftz)
+PTXGEN_DEVICE_ONLY(setp_gtu)
+PTXGEN_DEVICE_ONLY(setp_gtu_ftz)
+PTXGEN_DEVICE_ONLY(setp_geu)
+PTXGEN_DEVICE_ONLY(setp_geu_ftz)
+PTXGEN_DEVICE_ONLY(setp_num)
+PTXGEN_DEVICE_ONLY(setp_num_ftz)
+PTXGEN_DEVICE_ONLY(setp_nan)
+PTXGEN_DEVICE_ONLY(setp_nan_ftz)
+PTXGEN_DEVICE_ONLY(setp)
+PTXGEN_DEVICE_ONLY(setp_ftz)
+PTXGEN_DEVICE_ONLY(setp_f16)
+PTXGEN_DEVICE_ONLY(setp_bf16)
+PTXGEN_DEVICE_ONLY(setp_ftz_f16)
+PTXGEN_DEVICE_ONLY(setp_f16x2)
+PTXGEN_DEVICE_ONLY(setp_bf16x2)
+PTXGEN_DEVICE_ONLY(setp_ftz_f16x2)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -51,6 +51,14 @@ PTXGEN_DEVICE LowType shf_r_wrap(Guard guard, LowType low, HighType high, uint32
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(shf_l_clamp)
+PTXGEN_DEVICE_ONLY(shf_l_wrap)
+PTXGEN_DEVICE_ONLY(shf_r_clamp)
+PTXGEN_DEVICE_ONLY(shf_r_wrap)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

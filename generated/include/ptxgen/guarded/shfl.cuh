@@ -141,6 +141,14 @@ PTXGEN_DEVICE ValueType shfl_idx(Guard guard, ValueType value, bool& in_range, u
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(shfl_up)
+PTXGEN_DEVICE_ONLY(shfl_down)
+PTXGEN_DEVICE_ONLY(shfl_bfly)
+PTXGEN_DEVICE_ONLY(shfl_idx)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

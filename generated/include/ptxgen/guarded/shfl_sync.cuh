@@ -150,6 +150,14 @@ PTXGEN_DEVICE ValueType shfl_sync_idx(
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(shfl_sync_up)
+PTXGEN_DEVICE_ONLY(shfl_sync_down)
+PTXGEN_DEVICE_ONLY(shfl_sync_bfly)
+PTXGEN_DEVICE_ONLY(shfl_sync_idx)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -37,6 +37,11 @@ PTXGEN_DEVICE AType shl(Guard guard, AType a, uint32_t amount) {
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(shl)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -83,6 +83,14 @@ PTXGEN_DEVICE uint64_t shr_u64(Guard guard, uint64_t a, uint32_t amount) {
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(shr)
+PTXGEN_DEVICE_ONLY(shr_u16)
+PTXGEN_DEVICE_ONLY(shr_u32)
+PTXGEN_DEVICE_ONLY(shr_u64)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

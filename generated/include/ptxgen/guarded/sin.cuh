@@ -29,6 +29,12 @@ PTXGEN_DEVICE float sin_approx_ftz(Guard guard, float a) {
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(sin_approx)
+PTXGEN_DEVICE_ONLY(sin_approx_ftz)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

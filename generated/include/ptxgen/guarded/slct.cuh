@@ -134,6 +134,19 @@ template <
 PTXGEN_DEVICE detail::cast_the_int_variable slct_ftz_b64_f32(Guard guard, AGiven&&, BGiven&&, float c);
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(slct_b16_s32)
+PTXGEN_DEVICE_ONLY(slct_b16_f32)
+PTXGEN_DEVICE_ONLY(slct_b32_s32)
+PTXGEN_DEVICE_ONLY(slct_b32_f32)
+PTXGEN_DEVICE_ONLY(slct_b64_s32)
+PTXGEN_DEVICE_ONLY(slct_b64_f32)
+PTXGEN_DEVICE_ONLY(slct_ftz_b16_f32)
+PTXGEN_DEVICE_ONLY(slct_ftz_b32_f32)
+PTXGEN_DEVICE_ONLY(slct_ftz_b64_f32)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -1616,6 +1616,19 @@ PTXGEN_DEVICE void st_mmio(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(st)
+PTXGEN_DEVICE_ONLY(st_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(st_L1_evict_first)
+PTXGEN_DEVICE_ONLY(st_L1_evict_first_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(st_L1_evict_last)
+PTXGEN_DEVICE_ONLY(st_L1_evict_last_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(st_L1_no_allocate)
+PTXGEN_DEVICE_ONLY(st_L1_no_allocate_L2_cache_hint)
+PTXGEN_DEVICE_ONLY(st_mmio)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

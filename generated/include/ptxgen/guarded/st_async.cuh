@@ -456,6 +456,12 @@ template <class... Others> PTXGEN_DEVICE void st_async_mmio(Others...) {
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(st_async)
+PTXGEN_DEVICE_ONLY(st_async_mmio)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -105,6 +105,12 @@ template <int..., class... Others> PTXGEN_DEVICE void st_bulk_size32(Others...) 
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(st_bulk)
+PTXGEN_DEVICE_ONLY(st_bulk_size32)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -31,6 +31,11 @@ PTXGEN_DEVICE void stackrestore(bool guard, SavedType saved) {
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(stackrestore)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -34,6 +34,12 @@ PTXGEN_DEVICE uint32_t stacksave_u32(Guard guard) {
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(stacksave)
+PTXGEN_DEVICE_ONLY(stacksave_u32)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

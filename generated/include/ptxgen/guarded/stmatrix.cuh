@@ -300,6 +300,13 @@ template <class... Others> PTXGEN_DEVICE void stmatrix_m16n8_trans(
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(stmatrix_m8n8)
+PTXGEN_DEVICE_ONLY(stmatrix_m8n8_trans)
+PTXGEN_DEVICE_ONLY(stmatrix_m16n8_trans)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

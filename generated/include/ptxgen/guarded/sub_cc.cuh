@@ -1826,6 +1826,12 @@ PTXGEN_DEVICE auto sub_cc_chain(Guard guard, DType&& d, AType&& a, BType&& b)
   PTXGEN_CALLS(::ptxgen::guarded::sub_cc_chain(guard, detail::output<0>(d), detail::input<0>(a), detail::input<0>(b)))
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(sub_cc)
+PTXGEN_DEVICE_ONLY(sub_cc_chain)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -728,6 +728,15 @@ PTXGEN_DEVICE auto suld_b_a2d(Guard guard, DType&& d, SurfaceType surface, Coord
   PTXGEN_CALLS(::ptxgen::guarded::suld_b_a2d(guard, d, surface, detail::input<4>(coords), others...))
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(suld_b_1d)
+PTXGEN_DEVICE_ONLY(suld_b_2d)
+PTXGEN_DEVICE_ONLY(suld_b_3d)
+PTXGEN_DEVICE_ONLY(suld_b_a1d)
+PTXGEN_DEVICE_ONLY(suld_b_a2d)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

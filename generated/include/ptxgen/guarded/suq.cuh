@@ -84,6 +84,17 @@ PTXGEN_DEVICE uint32_t suq_memory_layout(Guard guard, uint64_t surface) {
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(suq_width)
+PTXGEN_DEVICE_ONLY(suq_height)
+PTXGEN_DEVICE_ONLY(suq_depth)
+PTXGEN_DEVICE_ONLY(suq_channel_data_type)
+PTXGEN_DEVICE_ONLY(suq_channel_order)
+PTXGEN_DEVICE_ONLY(suq_array_size)
+PTXGEN_DEVICE_ONLY(suq_memory_layout)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -360,6 +360,16 @@ PTXGEN_DEVICE void sured_p_3d(Guard guard, OpType op, SurfaceType surface, Coord
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(sured_b_1d)
+PTXGEN_DEVICE_ONLY(sured_b_2d)
+PTXGEN_DEVICE_ONLY(sured_b_3d)
+PTXGEN_DEVICE_ONLY(sured_p_1d)
+PTXGEN_DEVICE_ONLY(sured_p_2d)
+PTXGEN_DEVICE_ONLY(sured_p_3d)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

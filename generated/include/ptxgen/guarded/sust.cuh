@@ -1028,6 +1028,18 @@ PTXGEN_DEVICE auto sust_p_3d(
   PTXGEN_CALLS(::ptxgen::guarded::sust_p_3d(guard, surface, detail::input<4>(coords), value, others...))
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(sust_b_1d)
+PTXGEN_DEVICE_ONLY(sust_b_2d)
+PTXGEN_DEVICE_ONLY(sust_b_3d)
+PTXGEN_DEVICE_ONLY(sust_b_a1d)
+PTXGEN_DEVICE_ONLY(sust_b_a2d)
+PTXGEN_DEVICE_ONLY(sust_p_1d)
+PTXGEN_DEVICE_ONLY(sust_p_2d)
+PTXGEN_DEVICE_ONLY(sust_p_3d)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -54,6 +54,12 @@ PTXGEN_DEVICE AType szext_wrap(Guard guard, AType a, uint32_t width) {
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(szext_clamp)
+PTXGEN_DEVICE_ONLY(szext_wrap)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

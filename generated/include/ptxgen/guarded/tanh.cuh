@@ -72,6 +72,15 @@ PTXGEN_DEVICE Returned tanh_approx_bf16x2(Guard guard, AType a) {
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(tanh_approx)
+PTXGEN_DEVICE_ONLY(tanh_approx_f16)
+PTXGEN_DEVICE_ONLY(tanh_approx_f16x2)
+PTXGEN_DEVICE_ONLY(tanh_approx_bf16)
+PTXGEN_DEVICE_ONLY(tanh_approx_bf16x2)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -113,6 +113,12 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_alloc_exclusive(Others...)
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(tcgen05_alloc)
+PTXGEN_DEVICE_ONLY(tcgen05_alloc_exclusive)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -307,6 +307,16 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_share
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(tcgen05_commit)
+PTXGEN_DEVICE_ONLY(tcgen05_commit_multicast)
+PTXGEN_DEVICE_ONLY(tcgen05_commit_multicast_32b)
+PTXGEN_DEVICE_ONLY(tcgen05_commit_sync_restrict_shared_read_mma_a)
+PTXGEN_DEVICE_ONLY(tcgen05_commit_sync_restrict_shared_read_mma_a_multicast)
+PTXGEN_DEVICE_ONLY(tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -404,6 +404,28 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b4
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(tcgen05_cp_128x256b)
+PTXGEN_DEVICE_ONLY(tcgen05_cp_128x256b_b8x16_b6x16_p32)
+PTXGEN_DEVICE_ONLY(tcgen05_cp_128x256b_b8x16_b4x16_p64)
+PTXGEN_DEVICE_ONLY(tcgen05_cp_4x256b)
+PTXGEN_DEVICE_ONLY(tcgen05_cp_4x256b_b8x16_b6x16_p32)
+PTXGEN_DEVICE_ONLY(tcgen05_cp_4x256b_b8x16_b4x16_p64)
+PTXGEN_DEVICE_ONLY(tcgen05_cp_128x128b)
+PTXGEN_DEVICE_ONLY(tcgen05_cp_128x128b_b8x16_b6x16_p32)
+PTXGEN_DEVICE_ONLY(tcgen05_cp_128x128b_b8x16_b4x16_p64)
+PTXGEN_DEVICE_ONLY(tcgen05_cp_64x128b_warpx2_02_13)
+PTXGEN_DEVICE_ONLY(tcgen05_cp_64x128b_warpx2_02_13_b8x16_b6x16_p32)
+PTXGEN_DEVICE_ONLY(tcgen05_cp_64x128b_warpx2_02_13_b8x16_b4x16_p64)
+PTXGEN_DEVICE_ONLY(tcgen05_cp_64x128b_warpx2_01_23)
+PTXGEN_DEVICE_ONLY(tcgen05_cp_64x128b_warpx2_01_23_b8x16_b6x16_p32)
+PTXGEN_DEVICE_ONLY(tcgen05_cp_64x128b_warpx2_01_23_b8x16_b4x16_p64)
+PTXGEN_DEVICE_ONLY(tcgen05_cp_32x128b_warpx4)
+PTXGEN_DEVICE_ONLY(tcgen05_cp_32x128b_warpx4_b8x16_b6x16_p32)
+PTXGEN_DEVICE_ONLY(tcgen05_cp_32x128b_warpx4_b8x16_b4x16_p64)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -65,6 +65,12 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_dealloc_exclusive(Others..
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(tcgen05_dealloc)
+PTXGEN_DEVICE_ONLY(tcgen05_dealloc_exclusive)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

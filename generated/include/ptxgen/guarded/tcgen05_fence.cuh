@@ -39,6 +39,12 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_fence_after_thread_sync(Ot
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(tcgen05_fence_before_thread_sync)
+PTXGEN_DEVICE_ONLY(tcgen05_fence_after_thread_sync)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -163,6 +163,12 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(Others...
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(tcgen05_mma_ws_sp)
+PTXGEN_DEVICE_ONLY(tcgen05_mma_ws_sp_tmem_a)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

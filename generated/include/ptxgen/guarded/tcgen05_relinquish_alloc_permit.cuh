@@ -38,6 +38,11 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_relinquish_alloc_permit(Ot
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(tcgen05_relinquish_alloc_permit)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

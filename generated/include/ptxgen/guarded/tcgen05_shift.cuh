@@ -37,6 +37,11 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_shift_down(Others...) {
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(tcgen05_shift_down)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

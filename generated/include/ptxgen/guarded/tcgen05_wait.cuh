@@ -44,6 +44,12 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_wait_st(Others...) {
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(tcgen05_wait_ld)
+PTXGEN_DEVICE_ONLY(tcgen05_wait_st)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -45,6 +45,11 @@ PTXGEN_DEVICE auto tensormap_cp_fenceproxy(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tensormap_cp_fenceproxy<Explicit...>(guard, detail::plain(others)...))
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(tensormap_cp_fenceproxy)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -493,6 +493,22 @@ template <int..., class... Others> PTXGEN_DEVICE void tensormap_replace_swizzle_
 #endif
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(tensormap_replace_global_address)
+PTXGEN_DEVICE_ONLY(tensormap_replace_rank)
+PTXGEN_DEVICE_ONLY(tensormap_replace_box_dim)
+PTXGEN_DEVICE_ONLY(tensormap_replace_global_dim)
+PTXGEN_DEVICE_ONLY(tensormap_replace_element_stride)
+PTXGEN_DEVICE_ONLY(tensormap_replace_element_size)
+PTXGEN_DEVICE_ONLY(tensormap_replace_global_stride)
+PTXGEN_DEVICE_ONLY(tensormap_replace_elemtype)
+PTXGEN_DEVICE_ONLY(tensormap_replace_interleave_layout)
+PTXGEN_DEVICE_ONLY(tensormap_replace_swizzle_mode)
+PTXGEN_DEVICE_ONLY(tensormap_replace_swizzle_atomicity)
+PTXGEN_DEVICE_ONLY(tensormap_replace_fill_mode)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

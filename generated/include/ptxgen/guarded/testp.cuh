@@ -227,6 +227,16 @@ PTXGEN_DEVICE bool testp_subnormal(Guard guard, AType a) {
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(testp_finite)
+PTXGEN_DEVICE_ONLY(testp_infinite)
+PTXGEN_DEVICE_ONLY(testp_number)
+PTXGEN_DEVICE_ONLY(testp_notanumber)
+PTXGEN_DEVICE_ONLY(testp_normal)
+PTXGEN_DEVICE_ONLY(testp_subnormal)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -1471,6 +1471,14 @@ PTXGEN_DEVICE auto tld4_acube(
       detail::input<3>(coords), others...))
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(tld4_2d)
+PTXGEN_DEVICE_ONLY(tld4_cube)
+PTXGEN_DEVICE_ONLY(tld4_a2d)
+PTXGEN_DEVICE_ONLY(tld4_acube)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

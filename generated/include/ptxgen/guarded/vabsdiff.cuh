@@ -671,6 +671,11 @@ PTXGEN_DEVICE auto vabsdiff(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::vabsdiff<Explicit...>(guard, detail::plain(others)...))
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(vabsdiff)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -124,6 +124,13 @@ PTXGEN_DEVICE auto vabsdiff2_sat(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::vabsdiff2_sat<Explicit...>(guard, detail::plain(others)...))
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(vabsdiff2)
+PTXGEN_DEVICE_ONLY(vabsdiff2_add)
+PTXGEN_DEVICE_ONLY(vabsdiff2_sat)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -154,6 +154,13 @@ PTXGEN_DEVICE auto vabsdiff4_sat(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::vabsdiff4_sat<Explicit...>(guard, detail::plain(others)...))
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(vabsdiff4)
+PTXGEN_DEVICE_ONLY(vabsdiff4_add)
+PTXGEN_DEVICE_ONLY(vabsdiff4_sat)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -671,6 +671,11 @@ PTXGEN_DEVICE auto vadd(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::vadd<Explicit...>(guard, detail::plain(others)...))
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(vadd)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -782,6 +782,14 @@ PTXGEN_DEVICE auto vmad_po(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::vmad_po<Explicit...>(guard, detail::plain(others)...))
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(vmad)
+PTXGEN_DEVICE_ONLY(vmad_neg_a)
+PTXGEN_DEVICE_ONLY(vmad_neg_c)
+PTXGEN_DEVICE_ONLY(vmad_po)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -671,6 +671,11 @@ PTXGEN_DEVICE auto vmax(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::vmax<Explicit...>(guard, detail::plain(others)...))
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(vmax)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

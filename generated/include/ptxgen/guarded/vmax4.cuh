@@ -153,6 +153,13 @@ PTXGEN_DEVICE auto vmax4_sat(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::vmax4_sat<Explicit...>(guard, detail::plain(others)...))
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(vmax4)
+PTXGEN_DEVICE_ONLY(vmax4_add)
+PTXGEN_DEVICE_ONLY(vmax4_sat)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

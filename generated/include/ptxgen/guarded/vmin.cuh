@@ -671,6 +671,11 @@ PTXGEN_DEVICE auto vmin(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::vmin<Explicit...>(guard, detail::plain(others)...))
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(vmin)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

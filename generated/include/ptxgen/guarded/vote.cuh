@@ -89,6 +89,14 @@ PTXGEN_DEVICE uint32_t vote_ballot(Guard guard, bool a) {
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(vote_all)
+PTXGEN_DEVICE_ONLY(vote_any)
+PTXGEN_DEVICE_ONLY(vote_uni)
+PTXGEN_DEVICE_ONLY(vote_ballot)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

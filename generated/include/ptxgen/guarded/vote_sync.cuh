@@ -90,6 +90,14 @@ PTXGEN_DEVICE uint32_t vote_sync_ballot(Guard guard, bool a, detail::member_mask
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(vote_sync_all)
+PTXGEN_DEVICE_ONLY(vote_sync_any)
+PTXGEN_DEVICE_ONLY(vote_sync_uni)
+PTXGEN_DEVICE_ONLY(vote_sync_ballot)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

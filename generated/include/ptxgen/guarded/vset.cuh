@@ -652,6 +652,11 @@ PTXGEN_DEVICE auto vset(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::vset<Explicit...>(guard, detail::plain(others)...))
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(vset)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -415,6 +415,22 @@ PTXGEN_DEVICE auto vset2_ge_add(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::vset2_ge_add<Explicit...>(guard, detail::plain(others)...))
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(vset2_eq)
+PTXGEN_DEVICE_ONLY(vset2_eq_add)
+PTXGEN_DEVICE_ONLY(vset2_ne)
+PTXGEN_DEVICE_ONLY(vset2_ne_add)
+PTXGEN_DEVICE_ONLY(vset2_lt)
+PTXGEN_DEVICE_ONLY(vset2_lt_add)
+PTXGEN_DEVICE_ONLY(vset2_le)
+PTXGEN_DEVICE_ONLY(vset2_le_add)
+PTXGEN_DEVICE_ONLY(vset2_gt)
+PTXGEN_DEVICE_ONLY(vset2_gt_add)
+PTXGEN_DEVICE_ONLY(vset2_ge)
+PTXGEN_DEVICE_ONLY(vset2_ge_add)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -669,6 +669,11 @@ PTXGEN_DEVICE auto vshl(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::vshl<Explicit...>(guard, detail::plain(others)...))
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(vshl)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -669,6 +669,11 @@ PTXGEN_DEVICE auto vshr(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::vshr<Explicit...>(guard, detail::plain(others)...))
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(vshr)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -671,6 +671,11 @@ PTXGEN_DEVICE auto vsub(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::vsub<Explicit...>(guard, detail::plain(others)...))
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(vsub)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

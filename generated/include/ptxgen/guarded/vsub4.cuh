@@ -153,6 +153,13 @@ PTXGEN_DEVICE auto vsub4_sat(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::vsub4_sat<Explicit...>(guard, detail::plain(others)...))
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(vsub4)
+PTXGEN_DEVICE_ONLY(vsub4_add)
+PTXGEN_DEVICE_ONLY(vsub4_sat)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -24,6 +24,11 @@ PTXGEN_DEVICE void wgmma_fence(bool guard, Tied&... registers) {
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(wgmma_fence)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -26,6 +26,11 @@ PTXGEN_DEVICE void wgmma_wait_group(bool guard, Tied&... registers) {
 }
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(wgmma_wait_group)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

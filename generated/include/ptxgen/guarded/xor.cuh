@@ -65,6 +65,11 @@ template <
 PTXGEN_DEVICE detail::cast_the_int_variable xor_(Guard guard, AGiven&&, BGiven&&);
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(xor_)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

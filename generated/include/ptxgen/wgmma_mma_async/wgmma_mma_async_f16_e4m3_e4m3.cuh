@@ -120,6 +120,11 @@ PTXGEN_DEVICE auto wgmma_mma_async_f16_e4m3_e4m3(DType&& d, AType&& a, Others...
       detail::input<4, true>(a), detail::plain(others)...))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(wgmma_mma_async_f16_e4m3_e4m3)
+} // namespace ptxgen
 #endif
 
 #endif

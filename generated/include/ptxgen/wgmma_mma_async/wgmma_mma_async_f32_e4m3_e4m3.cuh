@@ -113,6 +113,11 @@ PTXGEN_DEVICE auto wgmma_mma_async_f32_e4m3_e4m3(DType&& d, AType&& a, Others...
       detail::plain(others)...))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(wgmma_mma_async_f32_e4m3_e4m3)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -118,6 +118,11 @@ PTXGEN_DEVICE auto wgmma_mma_async_f32_f16_f16(DType&& d, AType&& a, Others... o
       detail::plain(others)...))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(wgmma_mma_async_f32_f16_f16)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -97,6 +97,11 @@ PTXGEN_DEVICE auto wgmma_mma_async_s32_b1_b1_and_popc(DType&& d, AType&& a, Othe
   PTXGEN_CALLS(::ptxgen::wgmma_mma_async_s32_b1_b1_and_popc(detail::output<0>(d), detail::input<4, true>(a), others...))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(wgmma_mma_async_s32_b1_b1_and_popc)
+} // namespace ptxgen
 #endif
 
 #endif

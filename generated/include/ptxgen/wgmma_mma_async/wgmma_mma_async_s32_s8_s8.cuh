@@ -95,6 +95,11 @@ PTXGEN_DEVICE auto wgmma_mma_async_s32_s8_s8(DType&& d, AType&& a, Others... oth
   PTXGEN_CALLS(::ptxgen::wgmma_mma_async_s32_s8_s8(detail::output<0>(d), detail::input<4, true>(a), others...))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(wgmma_mma_async_s32_s8_s8)
+} // namespace ptxgen
 #endif
 
 #endif

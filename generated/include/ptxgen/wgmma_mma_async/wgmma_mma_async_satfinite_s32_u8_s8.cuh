@@ -98,6 +98,11 @@ PTXGEN_DEVICE auto wgmma_mma_async_satfinite_s32_u8_s8(DType&& d, AType&& a, Oth
       others...))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(wgmma_mma_async_satfinite_s32_u8_s8)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -126,6 +126,11 @@ PTXGEN_DEVICE auto wgmma_mma_async_sp_f16_e5m2_e5m2(DType&& d, AType&& a, Others
       detail::input<4, true>(a), detail::plain(others)...))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(wgmma_mma_async_sp_f16_e5m2_e5m2)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -1088,6 +1088,11 @@ PTXGEN_DEVICE auto wgmma_mma_async_sp_f16_f16_f16(DType&& d, AType&& a, Others..
       detail::input<4, true>(a), detail::plain(others)...))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(wgmma_mma_async_sp_f16_f16_f16)
+} // namespace ptxgen
 #endif
 
 #endif

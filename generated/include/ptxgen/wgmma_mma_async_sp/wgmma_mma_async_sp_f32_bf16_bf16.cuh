@@ -127,6 +127,11 @@ PTXGEN_DEVICE auto wgmma_mma_async_sp_f32_bf16_bf16(DType&& d, AType&& a, Others
       detail::plain(others)...))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(wgmma_mma_async_sp_f32_bf16_bf16)
+} // namespace ptxgen
 #endif
 
 #endif

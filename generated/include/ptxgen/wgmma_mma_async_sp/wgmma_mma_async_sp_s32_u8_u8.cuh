@@ -107,6 +107,11 @@ PTXGEN_DEVICE auto wgmma_mma_async_sp_s32_u8_u8(DType&& d, AType&& a, Others... 
       detail::plain(others)...))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(wgmma_mma_async_sp_s32_u8_u8)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -108,6 +108,11 @@ PTXGEN_DEVICE auto wgmma_mma_async_sp_satfinite_s32_u8_s8(DType&& d, AType&& a, 
       detail::input<4, true>(a), detail::plain(others)...))
 
 } // namespace ptxgen
+#elif !defined(PTXGEN_DEVICE)
+#include "../detail/host.cuh"
+namespace ptxgen {
+PTXGEN_DEVICE_ONLY(wgmma_mma_async_sp_satfinite_s32_u8_s8)
+} // namespace ptxgen
 #endif
 
 #endif

@@ -75,6 +75,11 @@ PTXGEN_DEVICE auto wgmma_mma_async_f16_e5m2_e4m3(Guard guard, DType&& d, AType&&
       detail::input<4, true>(a), detail::plain(others)...))
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(wgmma_mma_async_f16_e5m2_e4m3)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -1159,6 +1159,11 @@ PTXGEN_DEVICE auto wgmma_mma_async_f16_f16_f16(Guard guard, DType&& d, AType&& a
       detail::input<4, true>(a), detail::plain(others)...))
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(wgmma_mma_async_f16_f16_f16)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -59,6 +59,11 @@ PTXGEN_DEVICE auto wgmma_mma_async_s32_b1_b1_and_popc(Guard guard, DType&& d, AT
       detail::input<4, true>(a), others...))
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(wgmma_mma_async_s32_b1_b1_and_popc)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

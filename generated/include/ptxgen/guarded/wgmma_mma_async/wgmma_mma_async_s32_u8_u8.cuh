@@ -57,6 +57,11 @@ PTXGEN_DEVICE auto wgmma_mma_async_s32_u8_u8(Guard guard, DType&& d, AType&& a, 
       others...))
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(wgmma_mma_async_s32_u8_u8)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

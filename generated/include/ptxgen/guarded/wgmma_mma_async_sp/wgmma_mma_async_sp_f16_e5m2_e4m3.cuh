@@ -83,6 +83,11 @@ PTXGEN_DEVICE auto wgmma_mma_async_sp_f16_e5m2_e4m3(Guard guard, DType&& d, ATyp
       detail::input<4, true>(a), detail::plain(others)...))
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(wgmma_mma_async_sp_f16_e5m2_e4m3)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -82,6 +82,11 @@ PTXGEN_DEVICE auto wgmma_mma_async_sp_f32_bf16_bf16(Guard guard, DType&& d, ATyp
       detail::input<4, true>(a), detail::plain(others)...))
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(wgmma_mma_async_sp_f32_bf16_bf16)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

@@ -75,6 +75,11 @@ PTXGEN_DEVICE auto wgmma_mma_async_sp_f32_e4m3_e5m2(Guard guard, DType&& d, ATyp
       detail::input<4, true>(a), detail::plain(others)...))
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(wgmma_mma_async_sp_f32_e4m3_e5m2)
+} // namespace ptxgen::guarded
 #endif
 
 #endif

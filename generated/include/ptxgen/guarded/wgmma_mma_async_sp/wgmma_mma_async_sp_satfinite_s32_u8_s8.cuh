@@ -69,6 +69,11 @@ PTXGEN_DEVICE auto wgmma_mma_async_sp_satfinite_s32_u8_s8(Guard guard, DType&& d
       detail::input<4, true>(a), detail::plain(others)...))
 
 } // namespace ptxgen::guarded
+#elif !defined(PTXGEN_DEVICE)
+#include "../../detail/host.cuh"
+namespace ptxgen::guarded {
+PTXGEN_DEVICE_ONLY(wgmma_mma_async_sp_satfinite_s32_u8_s8)
+} // namespace ptxgen::guarded
 #endif
 
 #endif
