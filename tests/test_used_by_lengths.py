@@ -23,6 +23,7 @@ ALL_SHAPES = set(range(8, 257, 8))
         ("#ifndef K_H\nnamespace a { const unsigned n = 8; void k() { uint32_t d[n]; f(d); } }\n#endif", [8]),
         ("void k(float (&d)[4]) { f(d); } void l() { float d[2][16]; [&] { f(d[1]); }(); }", [4, 16]),
         ("void k() { { float d[4]; f(d); } { float d[8]; f(d); } }", [4, 8]),
+        ("using Row = float[010]; void k() { Row d[2]; f(d[1]); float e[1 << 4]; f(e); }", [8, 16]),
         # A build chooses the length.
         ("#define N 8\nvoid k() { float d[N]; f(d); }", [None]),
         ("constexpr int n = N; void k() { float d[n]; f(d); }", [None]),
@@ -48,9 +49,9 @@ ALL_SHAPES = set(range(8, 257, 8))
         ("void k() { float* d[8]; f(d); f(*d[0]); f(); }", [None, None, None]),
         ("void k() { float d[8]; f(slice<0, 4>(d)); f(other.d); }", [None, None]),
         # The arithmetic is beyond it.
-        ("void k() { float d[010]; f(d); float e[1 / 0]; f(e); float g[sizeof(int)]; f(g); }", [None, None, None]),
+        ("void k() { float e[1 / 0]; f(e); float g[sizeof(int)]; f(g); }", [None, None]),
         ("const int n = n + n; void k() { float d[n]; f(d); }", [None]),
-        ("void k() { float d[" + "(" * 5000 + "8" + ")" * 5000 + "]; f(d); }", [None]),
+        ("void k() { float d[" + "~" * 5000 + "8" + "]; f(d); }", [None]),
     ],
     ids=lambda value: str(value)[:60],
 )

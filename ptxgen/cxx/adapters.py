@@ -65,6 +65,24 @@ def build(overloads: Sequence[Overload]) -> list[Adapter]:
     return [replace(adapter, result=result) for adapter in found if adapter]
 
 
+@dataclass(frozen=True)
+class Takes:
+    """What a vector operand can be in a call that goes through the adapter."""
+
+    vector_type: bool = False  # such as `float4`
+    pointer: bool = False
+    braces: bool = False  # a list of the operand's own scalar type
+
+
+def takes(own: Overload, overloads: Sequence[Overload], position: int) -> Takes:
+    served = [overload for overload in overloads if overload.shape == own.shape and not overload.signature.ties]
+    kinds = {overload.signature.parameters[position].kind for overload in served}
+    if kinds not in ({"array"}, {"array reference"}) or not (conversion := _conversion(position, served, overloads)):
+        return Takes()
+    braces = kinds == {"array"} and sum(own.shape) > 1 and bool(_braced(position, served))
+    return Takes(vector_type=True, pointer=bool(conversion.count), braces=braces)
+
+
 def _result_if_unrivalled(overloads: Sequence[Overload]) -> str:
     """The result of all overloads, if a converted argument can only be meant for them in its converted form."""
     first = overloads[0].signature
@@ -101,7 +119,7 @@ def _adapter(served: Sequence[Overload], overloads: Sequence[Overload]) -> Adapt
         name = names.identifier(first.signature.parameters[position].name)
         type_, argument, default = names.camel(name) + "Type", name, ""
         if kinds in ({"array"}, {"array reference"}) and (conversion := _conversion(position, served, overloads)):
-            argument = f"detail::{conversion}({name})"
+            argument = f"detail::{conversion.function}({name})"
             watched.append(f"{type_}&&")
             if kinds == {"array"} and sum(shape) > 1:
                 default = _braced(position, served)
@@ -130,8 +148,14 @@ def _adapter(served: Sequence[Overload], overloads: Sequence[Overload]) -> Adapt
     return Adapter(template, parameters, "", arguments)
 
 
-def _conversion(position: int, served: Sequence[Overload], overloads: Sequence[Overload]) -> str:
-    """What makes an array of one argument; nothing where another overload takes such an argument as it is."""
+@dataclass(frozen=True)
+class _Conversion:
+    function: str
+    count: int = 0  # of the elements that a pointer stands for; 0 if it takes no pointer
+
+
+def _conversion(position: int, served: Sequence[Overload], overloads: Sequence[Overload]) -> _Conversion | None:
+    """What makes an array of one argument; None where another overload takes such an argument as it is."""
     own = served[0].signature.parameters
     tags = sum(parameter.kind == "tag" for parameter in own[:position])
     rivals = [rival for overload in overloads for rival in _untagged(overload)[position - tags :][:1]]
@@ -139,15 +163,15 @@ def _conversion(position: int, served: Sequence[Overload], overloads: Sequence[O
     if scalars := [rival for rival in rivals if rival.kind in ("value", "reference") and not rival.concrete]:
         address = next((parameter for parameter in own[:position] if parameter.kind == "address"), None)
         if written or not address or any(scalar.checked for scalar in scalars):
-            return ""
-        return f"stored<detail::pointee<{names.camel(address.name)}Type>>"
+            return None
+        return _Conversion(f"stored<detail::pointee<{names.camel(address.name)}Type>>")
     vectors = [operand for overload in served for operand in overload.operands(position)]
     counts = {operand.count for operand in vectors}
     # A pointer stands for a vector only where it can be nothing else, and the length is not the caller's to choose.
     count = counts.pop() if len(counts) == 1 and all(rival.kind != "address" for rival in rivals) else 0
     classes = map(TypeClass.of, vectors)
     packed = ", true" if all(own and own.goes_by_size and own.bits == 32 for own in classes) else ""
-    return f"{'output' if written else 'input'}<{count}{packed}>"
+    return _Conversion(f"{'output' if written else 'input'}<{count}{packed}>", count or 0)
 
 
 def _untagged(overload: Overload) -> list[Parameter]:

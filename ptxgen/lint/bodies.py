@@ -19,7 +19,7 @@ from dataclasses import dataclass, field, replace
 from tree_sitter import Node
 
 from ptxgen.lint.operations import Operation, Span
-from ptxgen.source import addresses, functions
+from ptxgen.source import addresses, tree
 from ptxgen.source.functions import Function
 
 # Casts, and the functions of CUDA and C that neither fence a proxy nor set the carry flag.
@@ -72,7 +72,7 @@ class Bodies:
         body = Body(function, list(self._operations[first:last]))
         sites = {operation.site for operation in body.operations}
         for call in function.nodes("call_expression"):
-            callee = functions.callee(call)
+            callee = tree.callee(call)
             helper = self._helpers.get(callee.rpartition("::")[2])
             if call.start_byte in sites or self._is_wrapper(callee) or (not helper and _HARMLESS.search(callee)):
                 continue
@@ -87,7 +87,7 @@ class Bodies:
 
 
 def _at_call(operation: Operation, helper: Body, call: Node) -> Operation:
-    given = dict(zip(helper.function.parameter_names, functions.arguments(call), strict=False))
+    given = dict(zip(helper.function.parameter_names, tree.arguments(call), strict=False))
     spans: dict[str, Span] = {}
     for operand in operation.forms[0].operands:
         places = helper.places(operation, operand)

@@ -12,7 +12,8 @@ from ptxgen.lint.wrappers import Wrappers
 from ptxgen.match.matcher import Matcher
 from ptxgen.source import conditions, cxx, foreign, python
 from ptxgen.source.analysis import Analysis, Matched
-from ptxgen.source.functions import Function, Outline, outline
+from ptxgen.source.cxx_model import SourceModel, model
+from ptxgen.source.functions import Function
 from ptxgen.source.model import Condition, Source
 from ptxgen.spec.gates import Target, Version
 from ptxgen.spec.protocol import Fact
@@ -56,11 +57,11 @@ class File:
         return found
 
     @cached_property
-    def outline(self) -> Outline:
-        return outline(self.source)
+    def model(self) -> SourceModel:
+        return model(self.source)
 
     def function_at(self, offset: int) -> Function | None:
-        return None if self.source.is_python else self.outline.function_at(offset)
+        return None if self.source.is_python else self.model.function_at(offset)
 
     @cached_property
     def operations(self) -> list[Operation]:
@@ -78,7 +79,7 @@ class File:
         if not self._prefixes:
             return None
         wants_all = wants_all or CLUSTER_MAPPER in self.source.text
-        return list(self._wrappers.in_cxx(self.source, self.outline, self._prefixes, wants_all))
+        return list(self._wrappers.in_cxx(self.model, self._prefixes, wants_all))
 
     @cached_property
     def _prefixes(self) -> set[str]:
@@ -89,7 +90,7 @@ class File:
         if self.source.is_python:
             return []
         is_wrapper = partial(self._wrappers.is_wrapper, prefixes=self._prefixes)
-        return list(Bodies(self.outline.functions, self.operations, is_wrapper))
+        return list(Bodies(self.model.functions, self.operations, is_wrapper))
 
     def with_fact(self, kind: str) -> Iterator[tuple[Operation, Fact, Body]]:
         """The operations that have a protocol fact of this kind, in each function that runs them."""

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from ptxgen.lint.file import File
 from ptxgen.match.matcher import Meaning
-from ptxgen.source import addresses, functions, tokens
+from ptxgen.source import addresses, tokens, tree
 from ptxgen.source.functions import Function
 from ptxgen.source.model import Asm
 
@@ -66,15 +66,14 @@ def _barriers(function: Function) -> list[int]:
 @functools.lru_cache(maxsize=len(_AWAITED) + 1)
 def _accesses(function: Function, awaited: str) -> list[int]:
     """The same for accesses. Those of a caller lie just inside the ends, and a kernel has no caller."""
-    shared = {name: own for name, own in function.variables.items() if "__shared__" in own.declaration}
+    shared = {variable for variable in function.variables if "__shared__" in variable.specifiers}
     accesses = list(addresses.accesses(function))
     if awaited and shared and function.is_kernel:
         rivals = (access for access in accesses if access.stores == (awaited == "awaits_sources"))
-        offsets = [access.offset for access in rivals if access.places and access.places[-1].name in shared]
+        offsets = [access.offset for access in rivals if access.places and access.places[-1].variable in shared]
     else:
-        calls = (call for call in function.nodes("call_expression") if not _NO_ACCESS.search(functions.callee(call)))
+        calls = (call for call in function.nodes("call_expression") if not _NO_ACCESS.search(tree.callee(call)))
         offsets = [*(access.offset for access in accesses), *(call.start_byte for call in calls)]
-    scalars = (name for name, variable in shared.items() if not variable.dimensions)
-    offsets += [mention.start_byte for name in scalars for mention in function.mentions[name][1:]]
+    offsets += [use.start_byte for variable in shared if not variable.dimensions for use in function.uses(variable)]
     beyond = 1 if function.is_kernel else -1
     return [function.node.start_byte - beyond, *sorted(offsets), function.node.end_byte + beyond]

@@ -11,13 +11,13 @@ from ptxgen.cxx.leaves import Leaf, leaves
 from ptxgen.dsl.spelling import literal
 from ptxgen.lint.operations import Operation
 from ptxgen.match.matcher import Matcher
-from ptxgen.source import cxx, functions, python
+from ptxgen.source import python, tree
+from ptxgen.source.cxx_model import SourceModel
 from ptxgen.source.model import Source
 from ptxgen.spec.model import CARRY_FLAG, Form, Instruction
 from ptxgen.spec.product import Slot
 
 _GUARDED = "guarded::"  # its functions take a condition, and then the arguments of their namesakes
-_ONE_WORD_MACRO = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(\w+)[ \t]+(?:\w*::)*(\w+)[ \t]*(?:/|\r?$)", re.MULTILINE)
 # The facts that a rule starts from.
 _TELLING = ("awaits_grid", "proxy", "remote", "own_block", "not_local")
 
@@ -43,21 +43,18 @@ class Wrappers:
         qualifier, colons, name = callee.removeprefix("::").rpartition("::")
         return qualifier + colons in prefixes and bool(qualifier or self._named(name, wants_all=True))
 
-    def in_cxx(
-        self, source: Source, outline: functions.Outline, prefixes: set[str], wants_all: bool
-    ) -> Iterator[Operation]:
+    def in_cxx(self, model: SourceModel, prefixes: set[str], wants_all: bool) -> Iterator[Operation]:
         """Sorting out the forms of `ld` or `cvt` takes time. So without `wants_all`, a call is passed over unless its
         spec has a hazard, a carry, or a fact that a rule starts from."""
-        conditions_at = cxx.conditions_at(source)
-        macros = dict(_ONE_WORD_MACRO.findall(source.text))
-        for call in (node for function in outline.functions for node in function.nodes("call_expression")):
-            qualifier, colons, name = functions.callee(call).removeprefix("::").rpartition("::")
+        for call in (node for function in model.functions for node in function.nodes("call_expression")):
+            qualifier, colons, name = tree.callee(call).removeprefix("::").rpartition("::")
             if qualifier + colons not in prefixes:
                 continue
-            given = functions.arguments(call)[(qualifier + colons).endswith(_GUARDED) :]
-            words = [macros.get(word, word) for word in (functions.text(node).rpartition("::")[2] for node in given)]
+            given = tree.arguments(call)[(qualifier + colons).endswith(_GUARDED) :]
+            expanded = (model.names.expanded(tree.text(node), node.start_byte) or "" for node in given)
+            words = [code.rpartition("::")[2] for code in expanded]
             fitting = [(leaf, forms) for leaf in self._named(name, wants_all) if (forms := _with_tags(leaf, words))]
-            if not fitting or (under := conditions_at(call.start_byte)) is None:
+            if not fitting or (under := model.conditions_at(call.start_byte)) is None:
                 continue
             readings = [dict(zip((a.name for a in leaf.arguments), given, strict=False)) for leaf, _ in fitting]
             agreed = {key: node for key, node in readings[0].items() if all(r.get(key) == node for r in readings)}

@@ -3,41 +3,39 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
 
-from ptxgen.cxx import calls, guarded, names
+from ptxgen.cxx import adapters, calls, guarded, names
+from ptxgen.cxx.adapters import Takes
 from ptxgen.cxx.demands import TypeClass
 from ptxgen.cxx.lowering import Site
 from ptxgen.cxx.signature import Parameter
-from ptxgen.match import ptx_text
-from ptxgen.migrate import values
-from ptxgen.migrate.declarations import CxxType, flattened
+from ptxgen.migrate import literals, operands, values, vectors
 from ptxgen.migrate.forms import DISCARDED, Bound
 from ptxgen.migrate.model import Left
-from ptxgen.migrate.values import Speller, Value
+from ptxgen.migrate.registers import Registers
+from ptxgen.migrate.values import Element, Value
+from ptxgen.source.cxx_model import Precedence, SourceModel
+from ptxgen.source.cxx_types import SOME_INTEGER, CxxType
 from ptxgen.spec.operands import Operand
 from ptxgen.spec.tables import Type
 
-VARIABLES = "variables.cuh"  # the header of `written` and `updated`
-
-
-@dataclass
-class Surroundings:
-    """What the calls of one asm statement share."""
-
-    speller: Speller
-    value: Callable[[str], Value]  # of a register or number, by its text in the PTX
-    preview: Callable[[str], Value]  # the same, for one who only asks for its type
-    spare: Callable[[str], str]  # declares a variable of this C++ type for a result that nobody wants
-    type_of: Callable[[str], CxxType | None]  # of a C++ expression
-    headers: set[str]  # that the calls so far need
+_SOME_INTEGER = CxxType(SOME_INTEGER)
+_CUDA_HEADERS = {
+    "__half": "cuda_fp16.h",
+    "__half2": "cuda_fp16.h",
+    "__nv_bfloat16": "cuda_bf16.h",
+    "__nv_bfloat162": "cuda_bf16.h",
+}
 
 
 class Call:
-    def __init__(self, site: Site, bound: Bound, around: Surroundings) -> None:
-        self.site, self.bound, self.around = site, bound, around
-        self._speller, self._style = around.speller, site.wrapper.style
+    def __init__(self, site: Site, bound: Bound, registers: Registers, model: SourceModel) -> None:
+        self.site, self.bound, self._registers, self._model = site, bound, registers, model
+        self._speller, self._style = registers.speller, site.wrapper.style
+        self.has_open_immediate = False  # whether the call passes an immediate whose value only the compiler knows
         pairs = zip(site.leaf.arguments, site.wrapper.signature.parameters, strict=True)
         self._parameters: dict[str, Parameter] = {operand.name: parameter for operand, parameter in pairs}
         self._passed = [operand for operand in site.leaf.arguments if isinstance(operand, Operand)]
@@ -57,7 +55,7 @@ class Call:
         if self.target and not (result and result.type and not result.space and self._result_type(result.type)):
             return False
         return all(
-            self.around.preview(text).register[1:] == str(own[name].bits) or own[name].register == "pred"
+            self._registers.preview(text).register[1:] == str(own[name].bits) or own[name].register == "pred"
             for name, texts in self.bound.given.items()
             for text in texts
             if own[name].role in ("out", "inout") and text != DISCARDED
@@ -66,12 +64,12 @@ class Call:
     def _call(self, condition: str) -> str:
         text, prefix = calls.call(self.site, self._argument), self._style.prefix
         if not condition:
-            self.around.headers.add(self.site.header)
+            self._speller.headers.add(self.site.header)
             return text
-        self.around.headers.add(f"{prefix}/{guarded.FOLDER}{self.site.header.removeprefix(prefix)}")
+        self._speller.headers.add(f"{prefix}/{guarded.FOLDER}{self.site.header.removeprefix(prefix)}")
         namespace, result = f"{self._style.namespace}::{guarded.FOLDER}", self.site.leaf.result
         if self.target and result and result.type and (returned := self._result_type(result.type)):
-            kept = self._speller.convert(self.around.value(self.target), returned)
+            kept = self._speller.convert(self._registers.value(self.target), returned)
             condition = f"{namespace}::or_else({condition}, {kept})"
         others = text.partition("(")[2]
         return f"{namespace}::{self.site.wrapper.name}({condition}{'' if others == ')' else ', '}{others}"
@@ -98,28 +96,33 @@ class Call:
         """An expression such as `<a> != <b>` in the place of the call."""
 
         # An integer of either sign can be compared with 0 or 1 as it is.
-        sides = [self.around.value(text) for text in self.bound.texts("in")]
+        sides = [self._registers.value(text) for text in self.bound.texts("in")]
         is_plain_test = pattern.split()[1:2] in (["=="], ["!="]) and sides[1].text in ("0", "1")
-        is_plain_test = is_plain_test and values.is_integer(sides[0].number)
+        is_plain_test = is_plain_test and sides[0].type.is_integer and not sides[0].is_constant
 
         def operand(found: re.Match[str]) -> str:
             own = self.site.leaf.operands[found[1]]
             (value,), wanted = self._values(own), self._chosen(own)
-            text = value.text if is_plain_test else self._speller.convert(value, wanted)
-            return text if found[0] == pattern else Value(text, "").grouped
+            if found[0] == pattern:
+                return self._speller.convert(value, wanted)
+            return value.grouped if is_plain_test else self._speller.term(value, wanted)
 
         result = self.site.leaf.result
         assert result
         returned = self._chosen(result)
         register = values.register_for(returned, result.bits)
-        return Value(re.sub(r"<(\w+)>", operand, pattern), register, CxxType(returned))
+        return Value(re.sub(r"<(\w+)>", operand, pattern), register, CxxType(returned), Precedence.BINARY)
 
     def _values(self, operand: Operand) -> list[Value]:
         def value(text: str) -> Value:
             if text != DISCARDED:
-                return self.around.value(text)
+                found = self._registers.value(text)
+                is_f32 = operand.register == "f32" or "f32" in self.bound.statement.words
+                return (
+                    literals.fitted(found, operand.bits, is_f32) if found.is_float and literals.literal(text) else found
+                )
             wanted = self._chosen(operand)
-            return Value(self.around.spare(wanted), values.register_for(wanted, operand.bits), CxxType(wanted))
+            return Value(self._registers.spare(wanted), values.register_for(wanted, operand.bits), CxxType(wanted))
 
         return list(map(value, self.bound.given[operand.name]))
 
@@ -134,7 +137,7 @@ class Call:
     def _is_sign_extended(self, operand: Operand) -> bool:
         """Whether a signed value goes into a wider register, which a form for plain bits would not show."""
         registers = [text for text in self.bound.texts("out") if text != DISCARDED]
-        is_wider = any(self.around.preview(text).register[1:] != str(operand.bits) for text in registers)
+        is_wider = any(self._registers.preview(text).register[1:] != str(operand.bits) for text in registers)
         return is_wider and f"s{operand.bits}" in self.bound.statement.words
 
     def _chosen(self, operand: Operand) -> str:
@@ -144,7 +147,7 @@ class Call:
             return "void"
         alike = [other for other in self.site.leaf.operands.values() if other.type == type_ and other.role != "local"]
         if type_.cxx and any(other.exact for other in alike):
-            self.around.headers.add(_CUDA_HEADERS.get(type_.cxx, self.site.header))
+            self._speller.headers.add(_CUDA_HEADERS.get(type_.cxx, self.site.header))
             return type_.cxx
         if type_.kind not in ("bits", "integer") or any(map(self._has_typed_rival, alike)):
             return names.scalar(type_)
@@ -153,10 +156,12 @@ class Call:
         # Any type of the size will do, so the one that the operands have saves casts. Inputs count first.
         registers = sorted((other for other in alike if not other.space), key=lambda other: other.role != "in")
         texts = (text for other in registers for text in self.bound.given[other.name] if text != DISCARDED)
-        present = [value for value in map(self.around.preview, texts) if not value.is_constant]
-        if present and present[0].register[1:] == str(type_.bits) and present[0].number:
-            has_constants = len(present) < sum(len(self.bound.given[other.name]) for other in registers)
-            if not (present[0].is_float and has_constants):
+        given = list(map(self._registers.preview, texts))
+        present = [value for value in given if not value.is_constant]
+        if present and present[0].register[1:] == str(type_.bits):
+            if present[0].is_float and len(present) == len(given):
+                return values.holder(present[0].register)
+            if present[0].type.is_integer and present[0].number:
                 return present[0].number
         return names.scalar(type_)
 
@@ -175,101 +180,131 @@ class Call:
             return self._address(operand, texts[0])
         if DISCARDED in texts and operand.role != "out":
             raise Left(f"it leaves out a part of `{operand.name}`, which the wrapper reads")
-        given = self._values(operand)
         if operand.role == "imm":
-            return self._immediate(given[0])
+            return self._immediate(operand, self._values(operand)[0])
         wanted = self._chosen(operand)
-        if operand.count and (whole := self._whole_array(given, wanted)):
-            return whole
+        if operand.count and operand.role == "out":
+            self._registers.declare_together(texts, wanted, operand.bits)
+        given = self._values(operand)
+        if first := self._run(operand, given):
+            return vectors.argument(
+                first, len(given), self._takes[operand.name] if self._may_adapt else Takes(), self._speller
+            )
         if operand.role != "in":
             return self._output(operand, given, wanted)
         if operand.count:
             # `long` and `long long` are both known as int64_t here, and one list cannot mix them.
-            given = [replace(value, type=None) if value.register == "b64" else value for value in given]
+            given = [replace(value, type=_SOME_INTEGER) if value.number.endswith("64_t") else value for value in given]
             return "{" + ", ".join(self._speller.convert(value, wanted) for value in given) + "}"
-        parameter, (value,) = self._parameters[operand.name], given
-        is_converted = parameter.concrete and not parameter.member and values.is_integer(wanted)
-        if is_converted and (value.register in ("b16", "b32") or re.fullmatch(r"[0-9]\w*", value.text)):
-            return value.text if not value.is_float else self._speller.convert(value, wanted)
+        (value,), parameter = given, self._parameters[operand.name]
+        if parameter.concrete and not parameter.member and _converts_by_itself(value, CxxType(wanted)):
+            return value.text
         return self._speller.convert(value, wanted)
 
-    def _immediate(self, value: Value) -> str:
-        is_int = ptx_text.integer(value.text) is not None or (value.number == "int32_t" and ">" not in value.text)
-        return value.text if is_int else f"int({value.text})"
+    @cached_property
+    def _takes(self) -> dict[str, Takes]:
+        """For each vector operand."""
+        wrappers = self.site.wrapper.function.wrappers
+        overloads = [adapters.Overload(wrapper.signature, wrapper.leaves) for wrapper in wrappers]
+        own = overloads[wrappers.index(self.site.wrapper)]
+        return {
+            operand.name: Takes() if own.signature.ties else adapters.takes(own, overloads, position)
+            for position, operand in enumerate(self.site.leaf.arguments)
+            if isinstance(operand, Operand) and operand.count
+        }
 
-    def _whole_array(self, given: Sequence[Value], wanted: str) -> str:
-        """`a` for `a[0], a[1], a[2], a[3]`, or a slice of it, if its elements are known to have the wanted type."""
-        found = [re.fullmatch(r"([A-Za-z_]\w*(?:\[\w+\])*)\[([0-9]|[1-9][0-9]+)\]", value.text) for value in given]
-        if not found[0] or any(value.number != wanted for value in given):
-            return ""
-        name, first = found[0][1], int(found[0][2])
-        if [part and part[0] for part in found] != [f"{name}[{first + index}]" for index in range(len(given))]:
-            return ""
-        if not (array := self.around.type_of(name)) or len(array.levels) != 1 or array.is_volatile:
-            return ""
-        if array.levels == (str(len(given)),):
-            return name
-        self.around.headers.add(f"{self._style.prefix}/{VARIABLES}")
-        return f"{self._style.namespace}::slice<{len(given)}>({name}{f', {first}' if first else ''})"
+    @cached_property
+    def _may_adapt(self) -> bool:
+        """Whether the call may pass a pointer or a `float4`, which most braced lists cannot stand beside."""
+        inputs = (operand for operand in self._passed if operand.count and operand.role == "in" and operand.type)
+        return all(
+            self._run(operand, self._values(operand))
+            or (
+                self._takes[operand.name].braces
+                and operand.type
+                and self._chosen(operand) == names.scalar(operand.type)
+            )
+            for operand in inputs
+        )
+
+    def _run(self, operand: Operand, given: Sequence[Value]) -> Element | None:
+        first = vectors.run(given, self._chosen(operand)) if operand.count else None
+        if not first or operand.role != "in" or (vectors.is_whole(first, len(given)) and first.type.is_array):
+            return first
+        # A short list says as much as a slice does.
+        if first.type.vector:
+            return first if vectors.is_whole(first, len(given)) and self._takes[operand.name].vector_type else None
+        return first if len(given) > 1 else None
+
+    def _immediate(self, operand: Operand, value: Value) -> str:
+        if value.printed is not None and not any(value.printed in allowed for allowed in operand.allowed):
+            raise Left(f"the wrapper does not take {value.printed} for `{operand.name}`")
+        if value.printed is None:
+            self.has_open_immediate = True
+        if any(allowed[0] < 0 for allowed in operand.allowed):
+            text = self._speller.as_printed(value, 64)
+        else:
+            text = value.text if value.type.is_integer else self._speller.cast(value.text, "int32_t")
+        return f"({text})" if text == value.text and (">" in text or value.precedence is Precedence.COMMA) else text
 
     def _output(self, operand: Operand, given: Sequence[Value], wanted: str) -> str:
-        if not operand.count and (given[0].number == wanted or given[0].register == "pred"):
+        is_plain = given[0].number == wanted and not given[0].type.is_volatile
+        if not operand.count and (is_plain or given[0].register == "pred"):
             return given[0].text
-        self.around.headers.add(f"{self._style.prefix}/{VARIABLES}")
         is_blank = operand.role == "out" and not self.bound.statement.guard
-        gather = f"{self._style.namespace}::{'written' if is_blank else 'updated'}"
+        gather = self._speller.helper("written" if is_blank else "updated")
         listed = ", ".join(value.text for value in given)
         return f"{gather}<{self._speller.type(wanted)}>({listed}).{'array' if operand.count else 'value'}()"
 
     def _address(self, operand: Operand, text: str) -> str:
         base, plus, distance = (part.strip() for part in text.partition("+"))
-        value, offset = self.around.value(base), self.around.value(distance) if plus else None
+        value, offset = self._registers.value(base), self._registers.value(distance) if plus else None
         if value.is_constant or (offset and not offset.is_constant):
             raise Left(f"the address [{text}] is not a register, or a register and a constant")
-        pointee = self._chosen(operand)
+        if offset and offset.printed is not None and not -(2**31) <= offset.printed < 2**31:
+            raise Left(f"the offset in [{text}] does not fit in 32 bits")
         if operand.space in ("shared", "cluster"):
-            number = self._shared_address(value) + (f" + {self._speller.convert(offset, 'uint32_t')}" if offset else "")
-            return f"{self._style.namespace}::{operand.space}_address<{self._speller.type(pointee)}>{{{number}}}"
+            pointer = None if offset else operands.shared_pointer(value, self._model)
+            return self._pointer(operand, pointer) if pointer else self._shared_address(operand, value, offset)
         if operand.space not in ("generic", "global"):
             raise Left(f"the wrapper takes a pointer, and this is an address in the {operand.space} space")
-        const = "const " if operand.const else ""
         if offset:
-            moved = f"{self._speller.pointer(value.text, f'{const}char')} + {offset.grouped}"
-            return self._speller.pointer(moved, const + self._speller.type(pointee))
-        own = value.type
-        is_usable = own and not own.is_volatile and (operand.const or not own.is_const)
-        if own and is_usable and len(own.levels) == 1 and pointee in ("void", own.name):
+            distance = self._speller.as_printed(offset, 64)
+            start = values.pointer(value, "const char" if operand.const else "char")
+            moved = f"{start} + {offset.grouped if distance == offset.text else distance}"
+            value = Value(moved, "b64", precedence=Precedence.BINARY)
+        return self._pointer(operand, value)
+
+    def _pointer(self, operand: Operand, value: Value) -> str:
+        pointee, own = self._chosen(operand), value.type
+        is_usable = len(own.levels) == 1 and not own.is_volatile and (operand.const or (own.name and not own.is_const))
+        if is_usable and own.name and pointee in ("void", own.name):
             return value.text
-        return self._speller.pointer(value.text, const + self._speller.type(pointee))
+        return values.pointer(value, ("const " if operand.const else "") + self._speller.type(pointee))
 
-    def _shared_address(self, value: Value) -> str:
+    def _shared_address(self, operand: Operand, value: Value, offset: Value | None) -> str:
         """Only the low 32 bits of an address in shared memory count."""
-        if value.register == "b64" and not value.number and not flattened(value.text).startswith("__cvta_generic_to"):
-            value = Value(self._speller.convert(value, "uint64_t"), "b64")  # it may be a pointer
-        return self._speller.convert(value, "uint32_t")
+        if value.register == "b64" and not value.type.is_integer:  # it may be a pointer
+            value = Value(self._speller.cast(value.text, "uint64_t"), "b64", CxxType("uint64_t"))
+        elif value.is_doubtful:
+            value = replace(value, type=_SOME_INTEGER)
+        number = self._speller.convert(value, "uint32_t")
+        if offset:
+            number = f"{self._speller.term(value, 'uint32_t')} + {self._speller.term(offset, 'uint32_t')}"
+        return (
+            f"{self._style.namespace}::{operand.space}_address<{self._speller.type(self._chosen(operand))}>{{{number}}}"
+        )
 
 
-_CUDA_HEADERS = {
-    "__half": "cuda_fp16.h",
-    "__half2": "cuda_fp16.h",
-    "__nv_bfloat16": "cuda_bf16.h",
-    "__nv_bfloat162": "cuda_bf16.h",
-}
-
-
-def assignment(target: Value, source: Value, around: Surroundings, prefix: str) -> str:
-    """Stores the bits of `source` in the variable; an integer may widen."""
-    speller = around.speller
-    if target.register == "pred":
-        return f"{target.text} = {source.text}"
-    own = values.holder(target.register)
-    if target.is_float != source.is_float or not (source.is_float or values.is_integer(source.number)):
-        if target.register[1:] != source.register[1:]:
-            raise Left("it puts a floating-point value in a wider register")
-        if not (target.number == source.number == own or source.register == "b128"):
-            source = Value(speller.bit_cast(source.text, own), target.register, CxxType(own))
-    is_known = target.number or target.type == CxxType(own)
-    if target.register in ("b64", "b128") and not is_known:  # it may be a pointer, or a struct
-        around.headers.add(f"{prefix}/{VARIABLES}")
-        return f"{speller.namespace}::written<{speller.type(own)}>({target.text}).value() = {source.text}"
-    return f"{target.text} = {source.text}"
+def _converts_by_itself(value: Value, wanted: CxxType) -> bool:
+    """Whether C++ gives a parameter of this type the right bits, with no cast and no warning."""
+    if not wanted.is_integer or not wanted.bits:
+        return False
+    if value.is_constant:
+        is_plain = value.expression is None or (
+            value.expression.value and value.expression.value.value == value.printed
+        )
+        return (
+            bool(is_plain) and value.printed is not None and 0 <= value.printed < 2 ** (wanted.bits - wanted.is_signed)
+        )
+    return value.type.is_integer and value.register in ("b16", "b32") and int(value.register[1:]) == wanted.bits

@@ -2,115 +2,153 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Iterable, Sequence
 
 from ptxgen.match.matcher import Matcher
-from ptxgen.migrate import layout, scopes, steps
-from ptxgen.migrate.declarations import Declarations, flattened
+from ptxgen.migrate import chains, layout, scopes, sides, steps
 from ptxgen.migrate.model import Left, NewSpec, Replacement
+from ptxgen.migrate.place import Place, TypeNames
+from ptxgen.migrate.registers import Line
+from ptxgen.migrate.repetition import Repetition
 from ptxgen.migrate.scopes import Shared
+from ptxgen.migrate.sides import MacroUses
 from ptxgen.migrate.snippets import Snippets
-from ptxgen.migrate.statement import Code, Place, Translation
+from ptxgen.migrate.statement import Code, Translation
 from ptxgen.migrate.structure import Structure
-from ptxgen.migrate.values import Speller, holder
+from ptxgen.migrate.values import VARIABLES, Speller, holder
 from ptxgen.migrate.wrappers import Wrappers
 from ptxgen.source import cxx, foreign
 from ptxgen.source.analysis import Analysis
-from ptxgen.source.model import Asm, Source
-from ptxgen.source.tokens import DIRECTIVE, directive_parts, tokens
+from ptxgen.source.cxx_model import model
 
 
 class CxxFile:
-    def __init__(self, structure: Structure, matcher: Matcher, wrappers: Wrappers, snippets: Snippets | None) -> None:
-        self._source, self._structure = structure.source, structure
-        self._matcher, self._wrappers, self._snippets = matcher, wrappers, snippets
-        self._declarations = Declarations(self._source)
-        self._speller = Speller(self._source.text, wrappers.bundled_style.namespace)
-        self._passes_carries = False
+    def __init__(
+        self,
+        structure: Structure,
+        macro_uses: MacroUses,
+        matcher: Matcher,
+        wrappers: Wrappers,
+        snippets: Snippets | None,
+    ) -> None:
+        self._source, self._structure, self._model = structure.source, structure, model(structure.source)
+        self._macro_uses, self._matcher, self._wrappers, self._snippets = macro_uses, matcher, wrappers, snippets
+        self._scan = cxx.scan(self._source)
+        self._repetition = Repetition(self._model, self._scan.statements)
+        self._type_names = TypeNames(self._model)
+        self._links: set[int] = set()  # the starts of the statements that pass a carry to each other
 
     def results(self) -> dict[int, Replacement | Left]:
         """For each PTX statement, by where it starts."""
-        scan = cxx.scan(self._source)
         readings: dict[int, list[Analysis]] = defaultdict(list)
-        for analysis in (Analysis(asm, self._matcher) for asm in scan.statements):
+        for analysis in (Analysis(asm, self._matcher) for asm in self._scan.statements):
             readings[analysis.asm.start].append(analysis)
         readings = {start: found for start, found in sorted(readings.items()) if any(map(foreign.is_ptx, found))}
         firsts = [found[0] for found in readings.values()]
-        self._passes_carries = any(map(steps.passes_carry, firsts))
-        unread = {part.offset: part.reason for part in scan.unread} if foreign.may_hold_ptx(self._source) else {}
-        shared = scopes.shared_registers(firsts, self._structure)
+        carry_chains = chains.chains(firsts, self._model)
+        self._links = {start for chain in carry_chains for start in chain}
+        unread = {part.offset: part.reason for part in self._scan.unread} if foreign.may_hold_ptx(self._source) else {}
+        shared = scopes.shared_registers(firsts, self._structure, self._model)
         results: dict[int, Replacement | Left] = {start: Left(reason) for start, reason in unread.items()}
         for start, found in readings.items():
             try:
                 results.setdefault(start, self._replacement(found, shared.get(start)))
             except Left as reason:
                 results[start] = reason.with_traceback(None)
-        for group in {id(entry.group): entry.group for entry in shared.values()}.values():
-            doubtful = [*group.members, *(start for start in unread if group.start < start < group.end)]
-            if left := [start for start in doubtful if isinstance(results[start], Left)]:
-                line = self._source.location(left[0]).line
-                together = Left(f"it shares registers or braces with the statement in line {line}, which stays")
-                results |= {start: together for start in group.members if start not in left}
+        groups = [
+            ([*group.members, *(start for start in unread if group.start < start < group.end)], "registers or braces")
+            for group in {id(entry.group): entry.group for entry in shared.values()}.values()
+        ]
+        self._keep_together(results, [*groups, *((chain, "a carry") for chain in carry_chains)])
         return results
 
+    def _keep_together(self, results: dict[int, Replacement | Left], groups: Iterable[tuple[list[int], str]]) -> None:
+        """Each group has the starts of its statements, and what they share. A statement may be in two."""
+        joined: dict[int, set[int]] = {}
+        shares: dict[int, str] = {}
+        for members, what in groups:
+            whole = {other for start in members for other in joined.get(start, [start])}
+            joined |= dict.fromkeys(whole, whole)
+            shares |= dict.fromkeys(members, what)
+        for whole in {id(whole): whole for whole in joined.values()}.values():
+            left = min((start for start in whole if isinstance(results[start], Left)), default=None)
+            for start in whole:
+                if not isinstance(result := results[start], Replacement):
+                    continue
+                if left is None:
+                    result.group = min(whole)
+                else:
+                    line = self._source.location(left).line
+                    results[start] = Left(f"it shares {shares[start]} with the statement in line {line}, which stays")
+
     def _replacement(self, readings: Sequence[Analysis], shared: Shared | None) -> Replacement:
-        asm = readings[0].asm
         if self._source.path.suffix == ".c":
             raise Left("wrappers need C++")
         if shared and shared.group.fault:
             raise Left(shared.group.fault)
-        if len({(reading.template.text, reading.asm.clobbers) for reading in readings}) > 1:
-            raise Left("its text depends on a macro or an #if")
-        end, operands = _as_written(self._source, asm)
-        analysis = max(readings, key=lambda reading: reading.asm.volatile)
-        steps.check(analysis)
-        directive = self._structure.directive_at(asm.start)
-        in_macro, operands = bool(directive), [_shielded(operand, directive) for operand in operands]
-        if in_macro and shared:
+        place = Place(readings, self._model)
+        steps.check(analysis := place.analysis)
+        if place.macro and shared:
             raise Left("it is in a macro, and shares registers with other statements")
-        code, notes, spec = self._code(analysis, operands, shared, self._place(asm.start, in_macro))
+        self._check_side(place)
+        code, notes, spec = self._code(place, shared)
+        if any(note.startswith(steps.LOOSER) for note in notes) or (analysis.asm.volatile and not code.calls):
+            self._check_repetition(place, is_empty=not (code.lines or shared))
+        if code.has_open_immediate and place.may_be_dead():
+            raise Left("a wrapper checks its constant even in a branch that is never taken; use `if constexpr`")
+        speller = Speller(self._wrappers.bundled_style, self._type_names.at(place.start))
         declared = [
-            f"{self._speller.type(holder(value.register))} {value.text}{{}};"
+            Line(f"{speller.type(holder(value.register))} {value.text}{{}};", declares=value.text)
             for value in (shared.declares if shared else ())
         ]
-        if declared and len(code.lines) > 1:
-            code.lines = [f"{{ {' '.join(code.lines)} }}"]
-        lines = [*declared, *code.lines]
-        edit = layout.edit(
-            self._source, asm.start, end, lines, in_macro=in_macro, is_scoped=bool(lines) and not declared
-        )
-        return Replacement([edit], code.headers, notes, spec)
+        lines = code.lines
+        if declared and len(lines) > 1:
+            lines = [Line(f"{{ {' '.join(line.text for line in lines)} }}")]
+        lines = [*declared, *lines]
+        place.check_lines(lines)
+        headers = code.headers
+        if not headers and any(f"{speller.style.namespace}::" in line.text for line in lines):
+            headers = {f"{speller.style.prefix}/{VARIABLES}"}
+        is_scoped = not declared and (bool(lines) or not self._structure.starts_a_statement(place.start))
+        edit = layout.edit(self._source, place.start, place.end, lines, in_macro=bool(place.macro), is_scoped=is_scoped)
+        return Replacement([edit], headers, notes, spec)
 
-    def _place(self, offset: int, in_macro: bool) -> Place:
-        if in_macro:  # a parameter may stand for any expression
-            return Place(self._speller, lambda expression: None, lambda expression: False, lambda expression: False)
-        known = self._declarations
-        return Place(
-            self._speller,
-            type_of=partial(known.type_of, offset=offset),
-            is_plain=partial(known.is_plain, offset=offset),
-            is_private=partial(known.is_private, offset=offset),
-        )
+    def _check_side(self, place: Place) -> None:
+        if place.macro and not place.are_all_uses_known:
+            if not self._model.is_hidden_from_host(place.macro.conditions):
+                self._macro_uses.check(place.macro.name)
+            return
+        for asm in place.uses:
+            subject = f"the use of its macro in line {self._source.location(asm.site).line}" if place.macro else "it"
+            sides.check(self._model, asm.site, asm.conditions, subject)
 
-    def _code(
-        self, analysis: Analysis, operands: Sequence[str], shared: Shared | None, place: Place
-    ) -> tuple[Code, tuple[str, ...], NewSpec | None]:
+    def _check_repetition(self, place: Place, is_empty: bool) -> None:
+        """For a volatile statement whose calls are not volatile."""
+        if is_empty:
+            raise Left("it is volatile and computes nothing, so it is there to hold the compiler back")
+        if place.analysis.outputs and (reason := next(filter(None, map(self._repetition.reason, place.readings)), "")):
+            raise Left(f"the call would not be volatile, and that may be the point: {reason}")
+
+    def _code(self, place: Place, shared: Shared | None) -> tuple[Code, tuple[str, ...], NewSpec | None]:
+        analysis = place.analysis
         types = steps.register_types(analysis, shared.types if shared else {})
-        variables = shared.variables if shared else {}
+        operands, variables = place.operands(types), shared.variables if shared else {}
 
         def translated(row: list[steps.Step]) -> tuple[Code, tuple[str, ...]]:
             notes = tuple(steps.differences(analysis, row))
-            return Translation(analysis, operands, types, variables, place, self._wrappers).code(row), notes
+            style = self._wrappers.site(row[0].bound.spelled).wrapper.style if row else self._wrappers.bundled_style
+            speller = Speller(style, self._type_names.at(place.start))
+            translation = Translation(analysis, operands, types, variables, speller, self._model, self._wrappers)
+            return translation.code(row), notes
 
         is_block = len(analysis.instructions) > 1 and not scopes.foreign_names(analysis) & types.keys() and not shared
         try:
             row = steps.of(analysis, types)
-            if sum(bool(step.bound.form.carry_flag) for step in row) > 1 and not self._passes_carries:
+            if sum(bool(step.bound.form.carry_flag) for step in row) > 1 and place.start not in self._links:
                 raise Left("separate calls would let the compiler put something between its carries")
             code, notes = translated(row)
+            place.check_lines(code.lines)
             if not (is_block and self._snippets and code.calls > 1):
                 return code, notes, None
         except Left as reason:
@@ -126,28 +164,3 @@ class CxxFile:
                 return code, notes, None
             raise
         return *translated([step]), spec
-
-
-def _shielded(operand: str, directive: str) -> str:
-    """A macro's parameter may stand for `p + 1`. The asm had it in parentheses, and a cast needs them too."""
-    found = re.match(r"\w+\(([^)]*)\)", directive_parts(directive)[1]) if directive else None
-    parameters = {*re.findall(r"\w+", found[1]), "__VA_ARGS__"} if found else set()
-    return f"({operand})" if parameters.intersection(re.findall(r"\w+", flattened(operand))) else operand
-
-
-def _as_written(source: Source, asm: Asm) -> tuple[int, list[str]]:
-    """Where the statement ends, and its operands. It has to mean the same with no macro expanded."""
-    depth, end = 0, asm.start
-    for token in tokens(source.text, asm.start):
-        depth += (token.text == "(") - (token.text == ")")
-        if (token.text == ")" and depth == 0) or token.text == ";" or token.kind == "directive":
-            end = token.end
-            break
-    text = source.text[asm.start : end]
-    alone = cxx.scan(Source(source.path, text)).statements if text.endswith(")") else []
-    if len(alone) != 1 or alone[0].template != asm.template or re.search(DIRECTIVE, text, re.MULTILINE):
-        raise Left("its text depends on a macro or an #if")
-    bindings = alone[0].bindings
-    if [binding.constraint for binding in bindings] != [binding.constraint for binding in asm.bindings]:
-        raise Left("its operands depend on a macro")
-    return end, [layout.one_line(text[slice(*binding.span)]) for binding in bindings if binding.span]

@@ -5,62 +5,103 @@ from __future__ import annotations
 import os
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from ptxgen.migrate.structure import Structure
+from ptxgen.source import conditions
 from ptxgen.source.model import Condition, Edit
 from ptxgen.source.tokens import directive_parts
 
+_DEVICE_PASS = Condition("defined(__CUDA_ARCH__)", True)
 
-def edit(structure: Structure, headers: Iterable[str], uses: Collection[int]) -> Edit | None:
-    """Puts them after the file's first includes, outside any #if that one of the `uses` is outside of."""
-    text = structure.source.text
-    needed = [set(structure.conditions_at(offset) or ()) for offset in uses]
-    position, rank, present = _top(structure, set.intersection(*needed))
-    if not (missing := sorted(set(headers) - present)):
+
+def edits(structure: Structure, needs: Mapping[int, Collection[str]]) -> Iterator[Edit]:
+    """`needs` has the headers that each place needs. Only the builds that compile one of those places read them.
+
+    The lines go at the top of the `#if` branch that holds the places. An `#if` inside a function or a namespace can
+    hold no #include, so it is repeated around them.
+    """
+    branches: dict[int, list[int]] = defaultdict(list)
+    enclosing = {offset: structure.branches_around(offset) for offset in needs}
+    innermost = {starts[-1] for starts in enclosing.values()}
+    for offset, starts in enclosing.items():
+        branches[next(start for start in starts if start in innermost)].append(offset)
+    for start, offsets in branches.items():
+        headers = {header for offset in offsets for header in needs[offset]}
+        yield from filter(None, [_edit(structure, start, offsets, headers)])
+
+
+def _edit(structure: Structure, start: int, uses: Sequence[int], headers: set[str]) -> Edit | None:
+    text, directives = structure.source.text, structure.directives
+    needed = [directives.conditions_at(offset) for offset in uses]
+    shared = [condition for condition in needed[0] if all(condition in own for own in needed)]
+    position, follows, present = _top(structure, start, shared)
+    if not (lines := [f"#include <{header}>" for header in sorted(headers - present)]):
         return None
+    there = directives.conditions_at(position)
+    guard = [own for own in shared if own not in there and _is_settled(own, structure, position, max(uses))]
+    is_hidden = all(conditions.exclude_host_pass(own, lambda name: False) for own in needed)
+    if is_hidden and not conditions.exclude_host_compiler((*there, *guard)):
+        guard.append(_DEVICE_PASS)
+    if guard:
+        lines = [f"#if {' && '.join(_spelled(own, is_alone=len(guard) == 1) for own in guard)}", *lines, "#endif"]
     newline = line_ending(text)
-    lines = "".join(f"#include <{header}>{newline}" for header in missing)
+    block = "".join(line + newline for line in lines)
     if position == 0:
-        return Edit(0, 0, lines + newline)
+        return Edit(0, 0, block + newline)
     if not text[:position].endswith("\n"):  # the file ends here
-        return Edit(position, position, newline + lines)
-    return Edit(position, position, lines if rank == "include" else newline + lines)
+        return Edit(position, position, newline + block)
+    return Edit(position, position, block if follows in ("include", "") else newline + block)
+
+
+def _is_settled(condition: Condition, structure: Structure, start: int, end: int) -> bool:
+    """Whether its macros are the compiler's own, or nothing between the two places can define them."""
+    names = conditions.names(condition)
+    if any(name in structure.directives.macros for name in names):
+        return False
+    includes = (mark for mark in structure.marks if mark["directive"] and start <= mark.start() < end)
+    return all(name.startswith("__") for name in names) or not any("include" in mark[0] for mark in includes)
+
+
+def _spelled(condition: Condition, is_alone: bool) -> str:
+    if not condition.written:
+        return condition.text if condition.holds else f"!{condition.text}"
+    bracketed = f"({condition.written})"
+    return (condition.written if is_alone else bracketed) if condition.holds else f"!{bracketed}"
 
 
 def line_ending(text: str) -> str:
     return found[0] if (found := re.search(r"\r?\n", text)) else "\n"
 
 
-def _top(structure: Structure, holding: set[Condition]) -> tuple[int, str, set[str]]:
-    """The best place before the first code or macro, what it follows, and the headers that are included up to there.
+def _top(structure: Structure, start: int, holding: Collection[Condition]) -> tuple[int, str, set[str]]:
+    """The best place before the first code or macro of a branch, what it follows, and the headers included up to there.
 
     A macro ends the search because it might change the headers, as `#define inline __device__ inline` would.
     """
-    text, position, follows, present, previous_end = structure.source.text, 0, "", set(), 0
-    is_first_comment = True
-    for mark in structure.marks:
-        gap = text[previous_end : mark.start()]
-        if gap.strip() or not (mark["directive"] or mark["comment"]):
+    text, directives = structure.source.text, structure.directives
+    position, follows, present = _after_line(text, start) if start else 0, "", set()
+    previous_end, is_first_comment, floor = start, not start, directives.conditions_at(start)
+    for mark in structure.marks_from(start):
+        if text[previous_end : mark.start()].strip() or not (mark["directive"] or mark["comment"]):
             break
         previous_end, end = mark.end(), _after_line(text, mark.end())
         if mark["comment"]:
             # The licence, which ends at the first empty line. A comment that code follows at once is that code's.
-            if is_first_comment and re.match(r"[ \t\r]*\n[ \t\r]*[\n#]", text[mark.end() :][:200]):
+            if is_first_comment and re.match(r"[ \t\r]*\n[ \t\r]*[\n#]", text[mark.end() : mark.end() + 200]):
                 position, follows, is_first_comment = end, "comment", False
             continue
         is_first_comment = False
         keyword, rest = directive_parts(mark[0])
-        conditions = structure.conditions_at(mark.end())
+        here = directives.conditions_at(mark.end())
         is_guard = keyword == "define" and Condition(f"defined({rest.partition(' ')[0]})", False) in holding
-        if keyword == "define" and not is_guard:
+        if (keyword == "define" and not is_guard) or here[: len(floor)] != floor:
             break
-        if conditions is not None and holding.issuperset(conditions):
-            if keyword == "include":
-                present.add(rest.strip('<>"'))
-            if keyword == "include" or (follows != "include" and (is_guard or keyword.startswith(("if", "pragma")))):
-                position, follows = end, keyword
+        if keyword == "include" and all(condition in holding for condition in here):
+            present.add(rest.strip('<>"'))
+        if here == floor and (keyword == "include" or (follows != "include" and (is_guard or keyword == "pragma"))):
+            position, follows = end, keyword
     return position, follows, present
 
 

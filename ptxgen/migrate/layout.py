@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import ast
+import bisect
 import io
 import re
 import tokenize
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
+from ptxgen.migrate.registers import Line
 from ptxgen.source.model import Edit, Source
 from ptxgen.source.tokens import CHARACTER, COMMENT, STRING, string_value, tokens
 
@@ -21,15 +25,33 @@ def one_line(expression: str) -> str:
     return "".join(" " * token.spaced + token.text for token in tokens(expression, 0, len(expression))).strip()
 
 
-def comments(statement: str) -> list[str]:
+@dataclass(frozen=True)
+class _Comment:
+    text: str
+    offset: int
+    is_trailing: bool  # code stands before it on its line
+
+
+def _comments(source: Source, start: int, end: int) -> list[_Comment]:
     """Those of the C++, and those inside the PTX."""
-    found = []
-    for piece in _PIECE.finditer(statement):
+    found: list[tuple[str, int]] = []
+    for piece in _PIECE.finditer(source.text, start, end):
         if piece["comment"]:
-            found.append(piece[0])
+            found.append((piece[0], piece.start()))
         elif piece["string"] and "/" in piece[0]:
-            found += re.findall(r"//[^\n]*|/\*.*?\*/", string_value(piece[0]))
-    return [comment.rstrip().rstrip("\\").rstrip() for comment in found]
+            offset = piece.start()
+            for comment in re.findall(r"//[^\n]*|/\*.*?\*/", string_value(piece[0])):
+                offset = max(source.text.find(comment[:2], offset + 1, piece.end()), offset)
+                found.append((comment, offset))
+    return [
+        _Comment(text.rstrip().rstrip("\\").rstrip(), offset, bool(_before(source, offset).strip(' \t"')))
+        for text, offset in found
+    ]
+
+
+def _before(source: Source, offset: int) -> str:
+    """The start of the offset's line."""
+    return source.text[source.text.rfind("\n", 0, offset) + 1 : offset]
 
 
 def python_comments(call: str) -> list[str]:
@@ -44,35 +66,51 @@ def python_comments(call: str) -> list[str]:
     return [re.sub(r"[^\t -~]", lambda c: c[0] if c[0] in call else ascii(c[0])[1:-1], text) for text in found]
 
 
-def edit(source: Source, start: int, end: int, lines: Sequence[str], *, in_macro: bool, is_scoped: bool) -> Edit:
-    """`is_scoped` puts several statements in braces, so that they still are one and their variables end there."""
-    text = source.text
-    line_start = text.rfind("\n", 0, start) + 1
-    before, line_end = text[line_start:start], text.find("\n", end) + 1 or len(text)
+def edit(source: Source, start: int, end: int, lines: Sequence[Line], *, in_macro: bool, is_scoped: bool) -> Edit:
+    """`is_scoped` makes one statement of the lines, in braces, so that their variables end there."""
+    text, before = source.text, _before(source, start)
+    line_end = text.find("\n", end) + 1 or len(text)
     indent = before[: len(before) - len(before.lstrip())]
-    newline = "\r\n" if text[:line_end][-2:] == "\r\n" else "\n"
+    newline = "\r\n" if text[line_end - 2 : line_end] == "\r\n" else "\n"
     step = "\t" if "\t" in indent else "  " if len(indent) % 4 else "    "
-    kept = comments(text[start:end])
-    semicolon = re.match(r"[ \t]*;|\s*\n[ \t]*;", text[end : end + 200])
-    is_expression = len(lines) == 1 and not re.match(r"(if|while|const) |auto& |[\w:<>]+ \w+[ {;]", lines[0])
+    comments, codes = _comments(source, start, end), [line.text for line in lines]
+    semicolon = re.match(r"\s*;", text[end : end + 200])
+    is_expression = len(lines) == 1 and lines[0].is_expression
     if is_expression:
-        lines = [lines[0].removesuffix(";")]
+        codes = [codes[0].removesuffix(";")]
     elif semicolon:
         end += semicolon.end()
-    if not (lines or kept) and semicolon and not (before.strip() or text[end:line_end].strip()):
-        return Edit(line_start, max(line_end, end), "")
     opening, closing = ("{", "}") if semicolon else ("do {", "} while (0)")
     if in_macro:
-        inline = [f"/* {re.sub(r'^/[/*]+|[*]/', '', one_line_comment(comment)).strip()} */" for comment in kept]
-        return Edit(start, end, " ".join([*inline, *(lines if is_expression else (opening, *lines, closing))]))
-    if is_expression or not is_scoped or (semicolon and len(lines) == 1 and lines[0].startswith("while ")):
-        rows = [row for line in lines for row in wrapped(line, len(before), step)]
-    elif len(lines) == 1 and len(before) + len(lines[0]) + 4 <= WIDTH:
-        rows = [f"{opening} {lines[0]} {closing}"]
+        inline = [f"/* {re.sub(r'^/[/*]+|[*]/', '', one_line_comment(own.text)).strip()} */" for own in comments]
+        return Edit(start, end, " ".join([*inline, *(codes if is_expression else (opening, *codes, closing))]))
+    if not (lines or comments or is_scoped) and semicolon and not (before.strip() or text[end:line_end].strip()):
+        return Edit(start - len(before), max(line_end, end), "")
+    above = [comment.text for comment in comments]
+    if is_expression or not is_scoped or (semicolon and len(lines) == 1 and codes[0].startswith("while ")):
+        rows = [*above, *([row for code in codes for row in wrapped(code, len(before), step)] or [""])]
+    elif len(lines) <= 1 and len(before) + len("".join(codes)) + 4 <= WIDTH:
+        rows = [*above, " ".join([opening, *codes, closing]) if codes else opening + closing]
     else:
-        body = (step + row for line in lines for row in wrapped(line, len(indent + step), step))
-        rows = [opening, *body, closing]
-    return Edit(start, end, (newline + indent).join([*kept, *(rows or [""])]))
+        body = _commented(lines, comments, len(indent + step), step)
+        rows = [opening, *(step + row for row in body), closing]
+    return Edit(start, end, (newline + indent).join(rows))
+
+
+def _commented(lines: Sequence[Line], comments: Sequence[_Comment], column: int, step: str) -> Iterator[str]:
+    """A comment goes behind the code of the instruction that it followed, or above that of the one that it preceded."""
+    placed = [(line.offset, number) for number, line in enumerate(lines) if line.offset is not None]
+    above: dict[int, list[str]] = defaultdict(list)
+    behind: dict[int, list[str]] = defaultdict(list)
+    for comment in comments:
+        following = bisect.bisect(placed, (comment.offset, 0))
+        if comment.is_trailing and following and "\n" not in comment.text:
+            behind[placed[following - 1][1]].append(comment.text)
+        else:
+            above[placed[following][1] if following < len(placed) else 0].append(comment.text)
+    for number, line in enumerate(lines):
+        *rows, last = wrapped(line.text, column, step)
+        yield from (*above[number], *rows, "  ".join([last, *behind[number]]))
 
 
 def one_line_comment(comment: str) -> str:

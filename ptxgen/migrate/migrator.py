@@ -16,6 +16,7 @@ from ptxgen.migrate.model import Conversion, Left, Migration, NewSpec, Outcome, 
 from ptxgen.migrate.proof.prover import Prover
 from ptxgen.migrate.proof.trials import Verdicts
 from ptxgen.migrate.python import PythonFile
+from ptxgen.migrate.sides import MacroUses
 from ptxgen.migrate.snippets import Snippets
 from ptxgen.migrate.structure import Structure
 from ptxgen.migrate.wrappers import Wrappers
@@ -46,9 +47,12 @@ class Migrator:
         progress: Callable[[str], None],
         prover: Prover | None = None,
     ) -> Migration:
+        paths = list(paths)
+        macro_uses = MacroUses(lambda: files.walk(paths, exclude))
+
         def read(source: Source) -> None:
             progress(f"reading {source.path}")
-            self._plan(source)
+            self._plan(source, macro_uses)
 
         problems = files.handle_each(paths, exclude, read, self._settings.namespace)
         self._migration.problems += problems.found
@@ -70,38 +74,34 @@ class Migrator:
     def _edits(self, kept: Collection[Conversion]) -> dict[Source, list[Edit]]:
         """What changes in each file if just these statements are converted. The proof asks this for each build."""
         edits: dict[Source, list[Edit]] = defaultdict(list)
-        headers: dict[Source, set[str]] = defaultdict(set)
-        uses: dict[Source, list[int]] = defaultdict(list)  # the places that need those headers
+        needs: dict[Source, dict[int, set[str]]] = defaultdict(dict)  # the headers that each place needs
         for conversion in kept:
             edits[conversion.source] += conversion.replacement.edits
-            headers[conversion.source] |= conversion.replacement.headers
-            uses[conversion.source].append(conversion.start)
-        for source in [source for source in headers if headers[source]]:
+            if conversion.replacement.headers:
+                needs[conversion.source][conversion.start] = conversion.replacement.headers
+        for source, own in [(source, set[str]().union(*own.values())) for source, own in needs.items()]:
             for path, offset in self._includers.around(source.path):
-                outer = self._structure(path).source
-                headers[outer] |= headers[source]
-                uses[outer].append(offset)
-        for source, needed in headers.items():
-            if needed and (added := includes.edit(self._structure(source.path), needed, uses[source])):
-                edits[source].insert(0, added)
+                needs[self._structure(path).source].setdefault(offset, set()).update(own)
+        for source, needed in needs.items():
+            edits[source][:0] = includes.edits(self._structure(source.path), needed)
         return dict(edits)
 
     def _structure(self, path: Path) -> Structure:
         return self._structures.get(path) or self._structures.setdefault(path, Structure(files.read(path)))
 
-    def _results(self, source: Source) -> dict[int, Replacement | Left]:
+    def _results(self, source: Source, macro_uses: MacroUses) -> dict[int, Replacement | Left]:
         tools = self._catalog.matcher, self._wrappers, self._snippets
         if files.is_rendered(source):
             return {}
         if source.is_python:
             return PythonFile(source, *tools).results() if python.may_hold_asm(source) else {}
         self._includers.note(structure := Structure(source))
-        if results := CxxFile(structure, *tools).results() if "asm" in source.text else {}:
+        if results := CxxFile(structure, macro_uses, *tools).results() if "asm" in source.text else {}:
             self._structures[source.path] = structure
         return results
 
-    def _plan(self, source: Source) -> None:
-        for start, result in self._results(source).items():
+    def _plan(self, source: Source, macro_uses: MacroUses) -> None:
+        for start, result in self._results(source, macro_uses).items():
             if isinstance(result, Left):
                 self._migration.outcomes.append(Outcome(*_place(source, start), migrated=False, reason=str(result)))
             else:

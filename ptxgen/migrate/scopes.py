@@ -10,21 +10,20 @@ Such a register becomes a C++ variable, so all the statements that share it are 
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ptxgen.match.ptx_text import REGISTER
 from ptxgen.migrate import values
-from ptxgen.migrate.declarations import CxxType
 from ptxgen.migrate.model import Left
-from ptxgen.migrate.statement import variable_name
+from ptxgen.migrate.registers import variable_name
 from ptxgen.migrate.structure import Structure
 from ptxgen.migrate.values import Value
+from ptxgen.source import tree
 from ptxgen.source.analysis import Analysis
+from ptxgen.source.cxx_model import SourceModel
+from ptxgen.source.cxx_types import CxxType
 from ptxgen.source.model import Condition
-
-_NO_CALLS = ("asm", "volatile", "if", "for", "while", "sizeof")
 
 
 @dataclass
@@ -35,6 +34,7 @@ class Group:
     end: int = 0
     members: list[int] = field(default_factory=list)  # where each starts
     registers: set[str] = field(default_factory=set)
+    used: set[str] = field(default_factory=set)  # those of them that one of the statements uses
     fault: str = ""  # why none of them can be migrated
 
 
@@ -75,7 +75,7 @@ def _lasting(analysis: Analysis) -> list[str]:
     return [declared.name for declared in block.declared if declared.depth <= max(block.open_braces, 0)]
 
 
-def shared_registers(statements: Sequence[Analysis], structure: Structure) -> dict[int, Shared]:
+def shared_registers(statements: Sequence[Analysis], structure: Structure, model: SourceModel) -> dict[int, Shared]:
     """By where each statement of a group starts. `statements` has one reading of each, in order."""
     found: dict[int, Shared] = {}
     levels: list[_Level] = []
@@ -95,29 +95,38 @@ def shared_registers(statements: Sequence[Analysis], structure: Structure) -> di
         if not levels:
             group, previous = Group(start), group
         group.members.append(start)
-        group.end = analysis.asm.end
+        group.used |= visible.keys() | {
+            r for own in analysis.instructions for r in REGISTER.findall(str(own.statement))
+        }
         shared = found[start] = Shared(group)
         shared.types = {name: level.types[name] for name, level in visible.items()}
         shared.variables = {name: level.variables[name] for name, level in visible.items()}
         try:
             if not all(structure.stays_inside(level.declared_at[name], start) for name, level in visible.items()):
                 raise Left("a register is used outside the C++ block that declares it")
-            _follow(analysis, lasting, levels, shared, structure)
+            _follow(analysis, lasting, levels, shared, structure, model)
+            group.end = structure.block_at(group.start)[1] if levels else analysis.asm.end
         except Left as fault:
             group.fault = str(fault)
             if braces < 0 and group.members == [start]:  # it may be a second closing, in another branch of an #if
                 previous.fault = previous.fault or group.fault
     if any(level.needs_closing for level in levels):
         group.fault = "a brace that it opens is not closed in this file"
-    for shared in found.values():
-        if (lent := shared.group.registers & strays) and _has_calls(shared.group, statements):
-            shared.group.fault = f"a function that it calls may use the register {min(lent)}"
+    for group in {id(shared.group): shared.group for shared in found.values()}.values():
+        group.fault = group.fault or _outside_use(group, strays, model)
     return found
 
 
-def _follow(analysis: Analysis, lasting: list[str], levels: list[_Level], shared: Shared, structure: Structure) -> None:
+def _follow(
+    analysis: Analysis,
+    lasting: list[str],
+    levels: list[_Level],
+    shared: Shared,
+    structure: Structure,
+    model: SourceModel,
+) -> None:
     start, braces = analysis.asm.start, analysis.block.open_braces
-    conditions = structure.conditions_at(start)
+    conditions = structure.directives.conditions_at(start)
     if braces < 0:
         if not (levels and levels[-1].needs_closing):
             raise Left("it closes a brace that was opened elsewhere")
@@ -135,7 +144,11 @@ def _follow(analysis: Analysis, lasting: list[str], levels: list[_Level], shared
         if not declared or len(declared.words) != 2:
             raise Left(f"it declares {name} as several registers")
         kind = values.register_of(declared.words[1])
-        variable = Value(variable_name(name, taken.__contains__), kind, CxxType(values.holder(kind)))
+        variable = Value(
+            variable_name(name, lambda word: word in taken or bool(model.names.macros(word))),
+            kind,
+            CxxType(values.holder(kind)),
+        )
         taken.add(variable.text)
         level = levels[-1]
         level.types[name], level.variables[name], level.declared_at[name] = declared.words[1], variable, start
@@ -144,6 +157,17 @@ def _follow(analysis: Analysis, lasting: list[str], levels: list[_Level], shared
         shared.group.registers.add(name)
 
 
-def _has_calls(group: Group, statements: Sequence[Analysis]) -> bool:
-    text = statements[0].asm.source.text[group.start : group.end]
-    return any(name.strip("_") not in _NO_CALLS for name in re.findall(r"(\w+)\s*\(", re.sub(r'"[^"]*"', '""', text)))
+def _outside_use(group: Group, strays: set[str], model: SourceModel) -> str:
+    """Why its registers cannot be C++ variables. `strays` are those that statements use without declaring them."""
+    if not (function := model.function_at(group.start)) or not group.registers:
+        return ""
+    if (
+        function.nodes("goto_statement")
+        or function.around(group.start, "compound_statement", "case_statement")[0].type == "case_statement"
+    ):
+        return "a jump may pass the variable that its register would become"
+    calls = (call for call in function.nodes("call_expression") if group.start < call.start_byte < group.end)
+    lent = (group.registers & strays) | (group.registers - group.used)
+    if lent and any(not tree.callee(call).endswith("_cast") for call in calls):
+        return f"a function that it calls may use the register {min(lent)}"
+    return ""

@@ -16,6 +16,7 @@ from ptxgen.migrate.model import Left
 from ptxgen.source.analysis import Analysis, Matched
 from ptxgen.spec.model import STRENGTH, strongest
 
+LOOSER = "looser:"
 _SEE_LINT = "`ptxgen lint` says how to mend that"
 
 
@@ -24,6 +25,7 @@ class Step:
     bound: Bound
     guard: str = ""  # a predicate register, perhaps after `!`
     repeats: bool = False  # until the predicate that it writes is true
+    offset: int | None = None  # of its instruction in the source
 
     @property
     def reads(self) -> list[str]:
@@ -33,6 +35,11 @@ class Step:
     @property
     def writes(self) -> list[str]:
         return [text for text in self.bound.texts("out", "inout") if text != forms.DISCARDED]
+
+    @property
+    def only_loads(self) -> bool:
+        addresses = [operand for operand in self.bound.form.operands.values() if operand.space and operand.role == "in"]
+        return bool(addresses) and all(operand.const for operand in addresses)
 
 
 def register_types(analysis: Analysis, outer: Mapping[str, str]) -> dict[str, str]:
@@ -46,11 +53,12 @@ def register_types(analysis: Analysis, outer: Mapping[str, str]) -> dict[str, st
 
 
 def constants(analysis: Analysis) -> dict[str, str]:
-    """The operands with the constraint `n` whose value is written out."""
+    """The operands with the constraint `n` whose value is written out, and is the same number in C++ and in PTX."""
     found = {}
     for register, binding in analysis.bindings.items():
         digits = {"true": "1", "false": "0"}.get(binding.expression, binding.expression.rstrip("uUlL"))
-        if analysis.register_types[register] == constraints.CONSTANT and ptx_text.integer(digits) is not None:
+        number = ptx_text.integer(digits) if analysis.register_types[register] == constraints.CONSTANT else None
+        if number is not None and abs(number) < 2**31:
             found[register] = digits
     return found
 
@@ -79,6 +87,9 @@ def check(analysis: Analysis) -> None:
     for register in analysis.blank_outputs if (flow := analysis.flow) else ():
         if flow and flow.first_read_of_initial_value(register) is not None:
             raise Left(f"it reads its output {analysis.spelling(register)} before writing it; {_SEE_LINT}")
+        # A call would have to read the old value, which makes it wait for whatever the register held before.
+        if flow and register in flow.written and flow.may_stay_unwritten(register):
+            raise Left(f"its output {analysis.spelling(register)} is not always written; {_SEE_LINT}")
 
 
 def of(analysis: Analysis, types: Mapping[str, str]) -> list[Step]:
@@ -86,7 +97,9 @@ def of(analysis: Analysis, types: Mapping[str, str]) -> list[Step]:
 
     def step(instruction: Matched) -> Step:
         statement = forms.with_constants(instruction.statement, {**known, **analysis.ties})
-        return Step(forms.bind(statement, types, analysis.matcher), statement.guard.removeprefix("@"))
+        return Step(
+            forms.bind(statement, types, analysis.matcher), statement.guard.removeprefix("@"), offset=instruction.offset
+        )
 
     instructions = analysis.instructions
     if not any(map(analysis.is_control_flow, instructions)) and not any(item.label for item in analysis.block.items):
@@ -137,4 +150,4 @@ def differences(analysis: Analysis, steps: list[Step]) -> Iterator[str]:
     if gained:
         yield f"stricter: the call {' and '.join(gained)}"
     if effect == "pure" and was_volatile and any(step.writes for step in steps) and analysis.outputs:
-        yield "looser: the call is not volatile, since its result depends on its operands alone"
+        yield f"{LOOSER} the call is not volatile, since its result depends on its operands alone"

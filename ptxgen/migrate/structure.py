@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import bisect
+import itertools
 import re
-from collections.abc import Callable
+from collections.abc import Iterator
 from functools import cached_property
 
-from ptxgen.source import cxx
-from ptxgen.source.model import Condition, Source
-from ptxgen.source.tokens import CHARACTER, COMMENT, DIRECTIVE, STRING
+from ptxgen.source.directives import Directives
+from ptxgen.source.model import Source
+from ptxgen.source.tokens import CHARACTER, COMMENT, DIRECTIVE, STRING, directive_parts
 
 _MARK = re.compile(rf"(?P<directive>{DIRECTIVE})|(?P<comment>{COMMENT})|{STRING}|{CHARACTER}|[{{}};]", re.MULTILINE)
 
@@ -20,8 +21,8 @@ class Structure:
         self._names: dict[tuple[int, int], set[str]] = {}
 
     @cached_property
-    def conditions_at(self) -> Callable[[int], tuple[Condition, ...] | None]:
-        return cxx.conditions_at(self.source)
+    def directives(self) -> Directives:
+        return Directives.read(self.source)
 
     @cached_property
     def marks(self) -> list[re.Match[str]]:
@@ -43,6 +44,28 @@ class Structure:
 
     def _marks_before(self, offset: int) -> int:
         return bisect.bisect_left(self.marks, offset, key=lambda mark: mark.start())
+
+    def marks_from(self, offset: int) -> Iterator[re.Match[str]]:
+        return (self.marks[index] for index in range(self._marks_before(offset), len(self.marks)))
+
+    @cached_property
+    def _branches(self) -> tuple[list[int], list[tuple[int, ...]]]:
+        """Where each directive ends that starts or ends a branch of an `#if`, and `branches_around` from there on."""
+        ends, held, stack = [0], list[tuple[int, ...]]([(0,)]), list[int]()
+        for mark in (mark for mark in self.marks if mark["directive"]):
+            keyword = directive_parts(mark[0])[0]
+            if keyword.startswith("el") or keyword == "endif":
+                del stack[-1:]
+            if keyword.startswith(("if", "el")):
+                stack.append(mark.end())
+            ends.append(mark.end())
+            held.append((0, *itertools.takewhile(lambda start: not self.is_nested(start), stack)))
+        return ends, held
+
+    def branches_around(self, offset: int) -> tuple[int, ...]:
+        """The start of the file, and that of each `#if` branch around the offset that is outside all braces."""
+        ends, held = self._branches
+        return held[bisect.bisect_right(ends, offset) - 1]
 
     def block_at(self, offset: int) -> tuple[int, int]:
         count = self._marks_before(offset)

@@ -8,7 +8,10 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from ptxgen.source.functions import Function, arguments, callee, text
+from ptxgen.source import symbols
+from ptxgen.source.functions import Function
+from ptxgen.source.symbols import Symbol
+from ptxgen.source.tree import arguments, callee, field, operator, text
 
 # Calls that give the address of their first argument in another shape, going by their names.
 _CONVERSION = re.compile(r"_cast\b|cvta|smem|shared|addr|^u?int\w*_t$", re.IGNORECASE)
@@ -23,6 +26,7 @@ class Place:
 
     name: str
     member: str = ""
+    variable: Symbol | None = None  # if it is a parameter or a local
 
     def __str__(self) -> str:
         return f"{self.name}.{self.member}" if self.member else self.name
@@ -53,9 +57,9 @@ def places(function: Function, address: Node | None) -> list[Place]:
     found = []
     for node in origins(function, address):
         if node.type == "field_expression":
-            node = _object_of(node) or node
+            node = object_of(node) or node
         if node.type == "identifier":
-            found.append(Place(text(node), _member_after(node)))
+            found.append(Place(text(node), _member_after(node), function.variable(node)))
             if found[-1].member:
                 break
     return found
@@ -63,15 +67,15 @@ def places(function: Function, address: Node | None) -> list[Place]:
 
 def accesses(function: Function) -> Iterator[Access]:
     """The loads and stores of C++ itself: `p[i]`, `*p`, `*(p + i)`, `p->x` and CUDA's atomic functions."""
-    for name, mentions in function.mentions.items():
-        variable = function.variables.get(name)
+    for mentions in function.mentions.values():
         for mention in mentions:
             node, depth = mention, 0
             while (outer := node.parent) and (step := _dereferences(outer, node, depth)) is not None:
                 node, depth = outer, depth + step
+            variable = function.variable(mention) if depth else None
             if not outer or depth < max(variable.dimensions if variable else 0, 1):
                 continue
-            if outer.type == "sizeof_expression" or (outer.type == "pointer_expression" and _operator(outer) == "&"):
+            if outer.type == "sizeof_expression" or (outer.type == "pointer_expression" and operator(outer) == "&"):
                 continue
             is_assigned = outer.type == "assignment_expression" and outer.child_by_field_name("left") == node
             stores = is_assigned or outer.type == "update_expression"
@@ -85,8 +89,8 @@ def accesses(function: Function) -> Iterator[Access]:
 def _one_step_back(function: Function, node: Node) -> Node | None:
     match node.type:
         case "identifier":
-            variable = function.variables.get(text(node))
-            return variable.values[0] if variable and len(variable.values) == 1 else None
+            values = function.values(variable) if (variable := function.variable(node)) else []
+            return values[0] if len(values) == 1 else None
         case "parenthesized_expression":
             return next(iter(node.named_children), None)
         case "cast_expression":
@@ -94,19 +98,15 @@ def _one_step_back(function: Function, node: Node) -> Node | None:
         case "call_expression" if given := arguments(node):
             converts = _DESCRIPTOR.search(callee(node)) or (len(given) == 1 and _CONVERSION.search(callee(node)))
             return given[0] if converts else None
-        case "binary_expression" if _operator(node) in ("+", "-"):
+        case "binary_expression" if operator(node) in ("+", "-"):
             return node.child_by_field_name("left")
-        case "pointer_expression" if _operator(node) == "&":
-            return _object_of(node.child_by_field_name("argument"))
-        case "subscript_expression" if base := _object_of(node):
-            variable = function.variables.get(text(base))
+        case "pointer_expression" if operator(node) == "&":
+            return object_of(node.child_by_field_name("argument"))
+        case "subscript_expression" if base := object_of(node):
+            variable = function.variable(base)
             is_array = variable and variable.dimensions and not variable.is_indirect
             return base if is_array or _member_after(base) else None
     return None
-
-
-def _operator(node: Node) -> str:
-    return text(node.child_by_field_name("operator"))
 
 
 def _member_after(name: Node) -> str:
@@ -117,24 +117,24 @@ def _member_after(name: Node) -> str:
 def _is_number(node: Node, outer: Node) -> bool:
     """Whether the expression is used as no address can be."""
     if outer.type == "init_declarator" and outer.parent:
-        return not re.search(r"[*&]|\bauto\b", text(outer.parent)[: node.start_byte - outer.parent.start_byte])
-    return outer.type in ("binary_expression", "assignment_expression") and _operator(outer) in ("*", "/", "+=", "*=")
+        return not any(symbols.derivations(outer)) and text(field(outer.parent, "type")) != "auto"
+    return outer.type in ("binary_expression", "assignment_expression") and operator(outer) in ("*", "/", "+=", "*=")
 
 
 def _dereferences(outer: Node, inner: Node, depth: int) -> int | None:
     """How many times the outer expression dereferences the inner one. None if it uses it in another way."""
-    operator = _operator(outer)
+    sign = operator(outer)
     is_subject = outer.child_by_field_name("argument") == inner
     match outer.type:
         case "subscript_expression" if is_subject:
             return 1
-        case "pointer_expression" | "field_expression" if is_subject and operator != "&":
-            return 0 if operator == "." else 1
+        case "pointer_expression" | "field_expression" if is_subject and sign != "&":
+            return 0 if sign == "." else 1
         case "parenthesized_expression":
             return 0
         case "cast_expression" | "argument_list" | "call_expression" if not depth and _is_cast(outer):
             return 0
-        case "binary_expression" if not depth and operator in ("+", "-") and outer.child_by_field_name("left") == inner:
+        case "binary_expression" if not depth and sign in ("+", "-") and outer.child_by_field_name("left") == inner:
             return 0
     return None
 
@@ -144,7 +144,7 @@ def _is_cast(node: Node) -> bool:
     return node.type == "cast_expression" or bool(call and callee(call).endswith("_cast"))
 
 
-def _object_of(node: Node | None) -> Node | None:
+def object_of(node: Node | None) -> Node | None:
     """The `tile` of `tile[i].x`."""
     while node and node.type in ("subscript_expression", "field_expression"):
         node = node.child_by_field_name("argument")

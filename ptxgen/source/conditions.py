@@ -2,16 +2,24 @@
 
 from __future__ import annotations
 
-import ast
 import functools
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 
-from ptxgen.comparisons import COMPARISONS
+from tree_sitter import Node
+
+from ptxgen.source import constants, tree
+from ptxgen.source.constants import Integer
 from ptxgen.source.model import Condition
 
 _ALWAYS_DEFINED = {"__LP64__": 1}
+_ARCH_MACROS = ("__CUDA_ARCH__", "__CUDA_ARCH_SPECIFIC__", "__CUDA_ARCH_FAMILY_SPECIFIC__")
+_HOST_PASS = _ALWAYS_DEFINED | dict.fromkeys((*_ARCH_MACROS, "__CUDACC_RTC__"), 0)
+_HOST_COMPILER = _HOST_PASS | dict.fromkeys(("__CUDACC__", "__NVCC__", "__CUDA__", "__CUDACC_VER_MAJOR__"), 0)
 _SAYS_64_BIT_POINTERS = re.compile(r"(?:defined\()?\w*(?:PTR|POINTERS?)_?64\w*\)?")
+_LONE_MACRO = re.compile(r"(?P<lead>\(*!?\(*)(?P<test>defined\(\w+\)|\w+)\)*")
+_FEATURE = re.compile(r"__CUDA_ARCH_FEAT_SM(\d+)_ALL")
 _OPERATORS = {"and": "&&", "or": "||", "not": "!"}
 
 
@@ -19,14 +27,15 @@ def tested(keyword: str, text: str) -> Condition:
     """The condition of an `#if` or one of its kin, in one spelling: `#ifndef A` is `defined(A)` not holding."""
     if keyword.endswith("def"):
         return Condition(f"defined({text})", not keyword.endswith("ndef"))
-    text = re.sub(r"\b(?:and|or|not)\b", lambda word: _OPERATORS[word[0]], text)
-    text = re.sub(r"defined (\w+)", r"defined(\1)", text).replace(" ", "")
-    negated = re.fullmatch(r"!(\w+|defined\(\w+\))", text)
-    return Condition(negated[1], False) if negated else Condition(text, True)
+    plain = re.sub(r"\b(?:and|or|not)\b", lambda word: _OPERATORS[word[0]], text)
+    plain = re.sub(r"defined (\w+)", r"defined(\1)", plain).replace(" ", "")
+    if lone := _LONE_MACRO.fullmatch(plain):
+        return Condition(lone["test"], "!" not in lone["lead"])
+    return Condition(plain, True, written=text)
 
 
 def opposite(condition: Condition) -> Condition:
-    return Condition(condition.text, not condition.holds)
+    return replace(condition, holds=not condition.holds)
 
 
 def contradict(these: Iterable[Condition], those: Iterable[Condition]) -> bool:
@@ -64,8 +73,23 @@ def is_dead(conditions: Iterable[Condition]) -> bool:
 def _is_never_met(condition: Condition) -> bool:
     if _SAYS_64_BIT_POINTERS.fullmatch(condition.text):
         return not condition.holds
-    value = _value(condition.text, _ALWAYS_DEFINED)
-    return value is not None and bool(value) != condition.holds
+    return _is_met(condition, _ALWAYS_DEFINED.get) is False
+
+
+def exclude_host_pass(conditions: Iterable[Condition], is_device_flag: Callable[[str], bool]) -> bool:
+    """Whether only a compilation for the GPU sees the code. A device flag is a macro that only those define."""
+
+    def macro(name: str) -> int | None:
+        if name in _HOST_PASS:
+            return _HOST_PASS[name]
+        return 0 if _FEATURE.fullmatch(name) or is_device_flag(name) else None
+
+    return any(_is_met(condition, macro) is False for condition in conditions)
+
+
+def exclude_host_compiler(conditions: Iterable[Condition]) -> bool:
+    """Whether only CUDA's compilers see the code, and one such as g++ does not."""
+    return any(_is_met(condition, _HOST_COMPILER.get) is False for condition in conditions)
 
 
 @functools.cache
@@ -78,43 +102,31 @@ def reaches(conditions: tuple[Condition, ...], number: int, suffix: str) -> bool
         "__CUDACC__": 1,
         "__NVCC__": 1,
     }
-    values = [(_value(condition.text, known), condition.holds) for condition in conditions]
-    if any(value is not None and bool(value) != holds for value, holds in values):
+
+    def macro(name: str) -> int | None:
+        feature = _FEATURE.fullmatch(name)
+        return int(f"{number}{suffix}" == f"{feature[1]}a") if feature else known.get(name)
+
+    verdicts = [_is_met(condition, macro) for condition in conditions]
+    if False in verdicts:
         return False
     # Code that needs an unknown macro to be absent, as after an include guard, is compiled by default.
-    undecided = [c for c, (value, _) in zip(conditions, values, strict=True) if value is None]
+    undecided = [condition for condition, verdict in zip(conditions, verdicts, strict=True) if verdict is None]
     return None if any(c.holds or not re.fullmatch(r"defined\(\w+\)", c.text) for c in undecided) else True
 
 
-def _value(text: str, known: Mapping[str, int]) -> int | None:
-    def macro(found: re.Match[str]) -> str:
-        name = found[1] or found[2]
-        if "__CUDA_ARCH__" in known and (feature := re.fullmatch(r"__CUDA_ARCH_FEAT_SM(\d+)_ALL", name)):
-            return str(int(f"{feature[1]}0" == str(known["__CUDA_ARCH_SPECIFIC__"])))
-        if name not in known:
-            return "unknown"
-        return str(min(known[name], 1) if found[1] else known[name])
-
-    text = re.sub(r"defined\((\w+)\)|\b([A-Za-z_]\w*)", macro, re.sub(r"\b(\d+)[uUlL]+", r"\1", text))
-    text = re.sub(r"!(?!=)", " not ", text).replace("&&", " and ").replace("||", " or ")
-    try:
-        return _evaluate(ast.parse(text.strip(), mode="eval").body)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
+def names(condition: Condition) -> set[str]:
+    """The macros that it tests."""
+    return set(re.findall(r"\b[A-Za-z_]\w*", condition.text)) - {"defined"}
 
 
-def _evaluate(node: ast.expr) -> int | None:
-    match node:
-        case ast.Constant(value=int(value)):
-            return value
-        case ast.UnaryOp(op=ast.Not(), operand=operand):
-            return None if (inner := _evaluate(operand)) is None else not inner
-        case ast.BoolOp(op=op, values=terms):
-            values, deciding = list(map(_evaluate, terms)), isinstance(op, ast.Or)
-            if any(term is not None and bool(term) == deciding for term in values):
-                return deciding
-            return None if None in values else not deciding
-        case ast.Compare(left=left, ops=[op], comparators=[right]) if type(op) in COMPARISONS:
-            sides = _evaluate(left), _evaluate(right)
-            return None if None in sides else COMPARISONS[type(op)](*sides)
-    return None
+def _is_met(condition: Condition, macro: Callable[[str], int | None]) -> bool | None:
+    """`macro` gives a macro's value: 0 if it is not defined, and None if that is not known."""
+
+    def leaf(node: Node) -> Integer | None:
+        is_test = node.type == "call_expression" and tree.callee(node) == "defined"
+        value = macro(tree.text(tree.field(node, "arguments")).strip("()") if is_test else tree.text(node))
+        return None if value is None else Integer(min(value, 1) if is_test else value, 64)
+
+    value = constants.evaluate(tree.parse_expression(condition.text), leaf, int_bits=64)
+    return bool(value.value) == condition.holds if value else None

@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
-import bisect
-import functools
-import os
 import re
-from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 
 from ptxgen.errors import InputError
-from ptxgen.source import conditions, cxx_statement, files
+from ptxgen.source import conditions, cxx_statement
 from ptxgen.source.cxx_statement import KEYWORDS
+from ptxgen.source.directives import Directives
 from ptxgen.source.macros import Choices, Macro, Stream
 from ptxgen.source.model import Asm, Condition, Scan, Source, Unread, Unreadable
-from ptxgen.source.tokens import CHARACTER, COMMENT, DIRECTIVE, STRING, directive_parts, tokens
+from ptxgen.source.tokens import CHARACTER, COMMENT, DIRECTIVE, STRING, tokens
 
 MAX_READINGS = 32  # of one statement
 MAX_STATEMENTS = 20_000  # in one file, counting each reading; more would not fit in 2 GB
-MAX_INCLUDES = 200  # searched for a macro
 
 _LANDMARK = re.compile(
     rf"(?P<directive>{DIRECTIVE})|{COMMENT}|{STRING}|{CHARACTER}|(?P<name>[A-Za-z_]\w*)", re.MULTILINE
@@ -30,96 +26,10 @@ def scan(source: Source) -> Scan:
     return _Reader(source).read() if _KEYWORD.search(source.text) else Scan()
 
 
-def conditions_at(source: Source) -> Callable[[int], tuple[Condition, ...] | None]:
-    """A function from an offset to the conditions of the `#if`s around it, or to None inside an `#if 0`."""
-    nesting = conditions.Nesting()
-    starts, held = [0], [nesting.conditions]
-    for found in _LANDMARK.finditer(source.text):
-        if found.lastgroup == "directive":
-            nesting.follow(*directive_parts(found[0]))
-            starts.append(found.end())
-            held.append(nesting.conditions)
-
-    def at(offset: int) -> tuple[Condition, ...] | None:
-        under = held[bisect.bisect_right(starts, offset) - 1]
-        return None if conditions.is_dead(under) else under
-
-    return at
-
-
-def defining_conditions(source: Source) -> dict[str, tuple[Condition, ...]]:
-    """For each flag that the file defines in one place alone, as in `#define HAS_TMA 1`, the `#if`s around that."""
-    directives = _Directives.read(source)
-    flags = {
-        name: [macro for macro in rivals if source.text[macro.start : macro.end].strip() != "0"]
-        for name, rivals in directives.macros.items()
-    }
-    return {
-        name: macros[0].conditions
-        for name, macros in flags.items()
-        if len(macros) == 1 and [token.text for token in macros[0].body] in ([], ["1"])
-    }
-
-
-class _Directives:
-    """What the directives of a file have said so far."""
-
-    def __init__(self, source: Source) -> None:
-        self.source = source
-        self.nesting = conditions.Nesting()
-        self.macros: dict[str, list[Macro]] = {}  # several for a name that is defined in several branches
-        self.includes: list[str] = []
-
-    @classmethod
-    def read(cls, source: Source, until_it_includes: str = "") -> _Directives:
-        directives = cls(source)
-        for found in _LANDMARK.finditer(source.text):
-            if found.lastgroup == "directive":
-                directives.follow(found)
-                if directives.includes and directives.includes[-1].rpartition("/")[2] == until_it_includes:
-                    break
-        return directives
-
-    def follow(self, directive: re.Match[str]) -> Macro | None:
-        keyword, text = directive_parts(directive[0])
-        self.nesting.follow(keyword, text)
-        here = self.nesting.conditions
-        if keyword == "include":
-            self.includes.append(text.strip('<>"'))
-        elif keyword == "undef":
-            self._forget(text, here)
-        elif keyword == "define" and (macro := Macro.parse(self.source, *directive.span(), here)):
-            self._forget(macro.name, here)
-            self.macros[macro.name].append(macro)
-            return macro
-        return None
-
-    def _forget(self, name: str, here: tuple[Condition, ...]) -> None:
-        self.macros[name] = [old for old in self.macros.get(name, ()) if conditions.contradict(old.conditions, here)]
-
-    @functools.cached_property
-    def included(self) -> list[Path]:
-        """With no build to tell the include path, a header is looked for beside the file and in the folders above."""
-        folders = [
-            folder / inner for folder in Path(os.path.realpath(self.source.path)).parents for inner in ("", "include")
-        ]
-        places = ((folder / name for folder in folders) for name in self.includes)
-        found = (next((path for path in paths if os.access(path, os.R_OK)), None) for paths in places)
-        return [Path(os.path.normpath(path)) for path in found if path]
-
-
-@functools.lru_cache(maxsize=1024)
-def _header(path: Path, modified: int, until_it_includes: str) -> _Directives:
-    try:
-        return _Directives.read(files.read(path), until_it_includes)
-    except InputError:  # the statement that needed it is reported as unread
-        return _Directives(Source(path, ""))
-
-
 class _Reader:
     def __init__(self, source: Source) -> None:
         self.source, self.found = source, Scan()
-        self.directives = _Directives(source)
+        self.directives = Directives(source)
         self.starters = set(KEYWORDS)  # and the macros that lead to one
         self.holders: list[Macro] = []  # the macros with a keyword in their own body
 
@@ -180,7 +90,7 @@ class _Reader:
             own = self.directives.macros.get(name, ())
             if own or not in_statement or name.strip("_") == "volatile":
                 return own
-            return next((header.macros[name] for header in self._headers() if header.macros.get(name)), ())
+            return next((header.macros[name] for header in self.directives.headers() if header.macros.get(name)), ())
 
         stream = Stream(self.source, tokens(text, start, end), definitions, choices, parameters)
         statements: list[Asm] = []
@@ -192,13 +102,3 @@ class _Reader:
             if not stream.pending:
                 break
         return statements, stream.position
-
-    def _headers(self) -> Iterator[_Directives]:
-        """The files that this one includes, the nearest first, and the header that is likely to include it."""
-        own_stem = self.source.path.stem
-        siblings = (self.source.path.with_suffix(suffix) for suffix in (".h", ".hpp", ".cuh"))
-        paths = self.directives.included + [path for path in siblings if path != self.source.path and path.is_file()]
-        for path in paths:
-            header = _header(path, path.stat().st_mtime_ns, self.source.path.name if path.stem == own_stem else "")
-            yield header
-            paths += [inner for inner in header.included if inner not in paths][: max(MAX_INCLUDES - len(paths), 0)]

@@ -30,6 +30,7 @@ def read(keyword: Token, stream: Stream, site: int, in_define: bool) -> Asm | No
     outputs, inputs, clobbers = (sections[index] if index < len(sections) else [] for index in (1, 2, 3))
     if unknown := [token.text for token in clobbers if token.kind == "name"]:
         raise Unreadable(f"its clobbers depend on {unknown[0]}, which is not defined here")
+    listed = "".join(string_value(token.text) if token.kind == "string" else token.text for token in clobbers)
     in_plain_sight = not (keyword.macros or closing.macros)
     bindings = (*_bindings(outputs, are_outputs=True), *_bindings(inputs, are_outputs=False))
     # A first colon would change what %% means in the template.
@@ -45,7 +46,7 @@ def read(keyword: Token, stream: Stream, site: int, in_define: bool) -> Asm | No
         tuple(pieces),
         bindings,
         volatile="volatile" in qualifiers or not outputs,
-        clobbers=tuple(string_value(token.text) for token in clobbers if token.kind == "string"),
+        clobbers=tuple(filter(None, listed.split(","))),
         has_colon=len(sections) > 1,
         conditions=tuple(stream.choices.assumed),
         in_macro=in_define or bool(closing.macros) or site != keyword.start,
@@ -78,7 +79,7 @@ def _parenthesised(opening: Token, stream: Stream) -> Token:
             return Token("expression", text, opening.start, token.end, macros=opening.macros | token.macros)
         if token.text in KEYWORDS:
             break
-        text += token.text
+        text += f" {token.text}" if token.spaced and text else token.text
     raise Unreadable("its parenthesis is not closed")
 
 
@@ -93,7 +94,8 @@ def _bindings(section: list[Token], are_outputs: bool) -> list[Binding]:
             first = constraint[0]
             span = None if token.macros else (token.start + 1, token.end - 1)
             quoted = (first.start + 1, first.end - 1) if first.text == f'"{text}"' and not first.macros else None
-            found.append(Binding(text, token.text, first.start, are_outputs, name, span, quoted, not separated))
+            packed = token.text.replace(" ", "")
+            found.append(Binding(text, packed, first.start, are_outputs, name, span, quoted, not separated, token.text))
             constraint, name, separated = [], "", False
         elif token.text in ("[", "]"):
             in_brackets = token.text == "["

@@ -9,7 +9,7 @@ from ptxgen.match import constraints
 from ptxgen.match.matcher import Matcher
 from ptxgen.match.ptx_text import Statement
 from ptxgen.source.analysis import Analysis
-from ptxgen.source.functions import outline
+from ptxgen.source.cxx_model import Side, model
 from ptxgen.source.model import Asm, Source
 
 _OTHER_MACHINE = re.compile(r"x86|i386|amd64|_M_X64|aarch64|__arm|__ARM|riscv|powerpc|ppc64|s390|mips|loongarch")
@@ -47,10 +47,7 @@ def is_ptx(analysis: Analysis) -> bool:
 
 
 def _is_device_code(asm: Asm) -> bool:
-    if asm.source.is_python:
-        return True
-    function = outline(asm.source).function_at(asm.site)
-    return bool(function and _MENTIONS_CUDA.search(function.head) and "host" not in function.head.lower())
+    return asm.source.is_python or model(asm.source).side_at(asm.site) is Side.DEVICE
 
 
 def _looks_like_ptx(statement: Statement, matcher: Matcher, is_terminated: bool, has_own_letters: bool) -> bool:

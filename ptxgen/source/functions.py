@@ -1,147 +1,78 @@
-"""The C++ around a statement or a call: its function, loops and variables, as tree-sitter's grammar sees them.
-
-Where the grammar loses its way there is no function, so callers stay silent.
-"""
+"""One function of a C++ file: its head, its loops and calls, and how it uses its variables."""
 
 from __future__ import annotations
 
-import bisect
-import functools
-import re
+import itertools
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
-import tree_sitter_cuda
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
-from ptxgen.source.model import Source
+from ptxgen.source import symbols, tree
+from ptxgen.source.cxx_types import CxxType
+from ptxgen.source.names import Doubtful, Names
+from ptxgen.source.symbols import Kind, Symbol
+from ptxgen.source.tokens import tokens
 
-_LOOPS = ("for_statement", "for_range_loop", "while_statement", "do_statement")
-_SCOPES = (*_LOOPS, "compound_statement", "if_statement", "lambda_expression", "function_definition")
-
-
-@functools.cache
-def _parser() -> Parser:
-    return Parser(Language(tree_sitter_cuda.language()))
-
-
-def text(node: Node | None) -> str:
-    return node.text.decode() if node and node.text else ""
-
-
-def descendants(top: Node) -> Iterator[Node]:
-    """In the order of the source."""
-    stack = [top]
-    while stack:
-        yield (node := stack.pop())
-        stack += reversed(node.named_children)
-
-
-def arguments(call: Node) -> list[Node]:
-    listed = call.child_by_field_name("arguments")
-    return [node for node in listed.named_children if node.type != "comment"] if listed else []
-
-
-def callee(call: Node) -> str:
-    """The name that is called, with its namespaces and without template arguments."""
-    return "".join(text(call.child_by_field_name("function")).partition("<")[0].split())
-
-
-@dataclass(frozen=True)
-class Variable:
-    name: str
-    declaration: str  # all that stands before its name
-    is_parameter: bool
-    dimensions: int  # of an array
-    has_initialiser: bool
-    values: list[Node]  # its initialiser, and whatever is assigned to it
-    node: Node  # its declaration
-
-    def is_in_scope_at(self, offset: int) -> bool:
-        scope = self.node.parent
-        while scope and scope.type not in _SCOPES:
-            scope = scope.parent
-        return bool(scope and self.node.end_byte <= offset < scope.end_byte)
-
-    @property
-    def is_indirect(self) -> bool:
-        return "*" in self.declaration or "&" in self.declaration
-
-
-class Outline:
-    def __init__(self, source: Source) -> None:
-        # With one byte for each character, the tree's offsets are those of the source.
-        self.root = _parser().parse(source.text.encode("ascii", "replace")).root_node
-
-    @cached_property
-    def functions(self) -> list[Function]:
-        found, stack = [], [self.root]
-        while stack:
-            node = stack.pop()
-            if node.type == "function_definition" and _parameter_list(node):
-                found.append(Function(node))
-            else:
-                stack += reversed(node.named_children)
-        return found
-
-    def function_at(self, offset: int) -> Function | None:
-        """The function whose body has this offset. A lambda belongs to the function that it stands in."""
-        index = bisect.bisect_right(self.functions, offset, key=lambda function: function.node.start_byte) - 1
-        return self.functions[index] if index >= 0 and offset < self.functions[index].node.end_byte else None
-
-
-@functools.lru_cache(maxsize=1)
-def outline(source: Source) -> Outline:
-    """Parsing is slow, so those who ask about one file share its outline."""
-    return Outline(source)
-
-
-def _parameter_list(definition: Node) -> Node | None:
-    declarator = definition.child_by_field_name("declarator")
-    found = (node for node in descendants(declarator) if node.type == "function_declarator") if declarator else ()
-    return next((node.child_by_field_name("parameters") for node in found), None)
+_MAX_HEAD = 2000  # characters before a function's name
+# In these, an operand's value is taken or stored, and no pointer or reference to it is made.
+_PLAIN_USES = (
+    "binary_expression",
+    "unary_expression",
+    "subscript_argument_list",
+    "condition_clause",
+    "sizeof_expression",
+    "return_statement",
+    "expression_statement",
+    "for_statement",
+    "gnu_asm_input_operand",
+    "gnu_asm_output_operand",
+    "array_declarator",
+)
 
 
 class Function:
-    def __init__(self, node: Node) -> None:
-        self.node = node
-        body = node.child_by_field_name("body") or node
-        self.text = text(node)
-        self.head = self.text[: body.start_byte - node.start_byte]
+    """A lambda belongs to the function that it stands in."""
+
+    def __init__(self, node: Node, names: Names) -> None:
+        self.node, self._names = node, names
+
+    @cached_property
+    def text(self) -> str:
+        return tree.text(self.node)
 
     @cached_property
     def name(self) -> str:
         """Without its class or namespace."""
-        parameters = _parameter_list(self.node)
-        declarator = parameters.parent.child_by_field_name("declarator") if parameters and parameters.parent else None
-        return text(declarator).partition("<")[0].rpartition("::")[2]
+        declared = symbols.declared_name(tree.field(self.node, "declarator"))
+        return tree.text(declared).partition("<")[0].rpartition("::")[2]
 
     @cached_property
     def parameter_names(self) -> list[str]:
         """In their order. One without a name is empty."""
-        listed = _parameter_list(self.node)
-        declarations = [node for node in listed.named_children if node.type != "comment"] if listed else []
-        return [next((variable.name for variable in _declared(node)), "") for node in declarations]
+        listed = tree.children(symbols.parameter_list(self.node))
+        return [tree.text(symbols.declared_name(tree.field(node, "declarator"))) for node in listed]
+
+    @cached_property
+    def specifiers(self) -> set[str]:
+        return specifiers(self.node, self._names)
 
     @property
     def is_kernel(self) -> bool:
-        return "__global__" in self.head
+        return "__global__" in self.specifiers
 
     @cached_property
     def is_always_compiled(self) -> bool:
         """False for templates, members and inline helpers, which cost nothing until a kernel uses them."""
-        outer = self.node.parent
-        while outer and outer.type not in ("template_declaration", "field_declaration_list"):
-            outer = outer.parent
-        is_plain = "__device__" in self.head and not re.search(r"inline|static|constexpr", self.head, re.IGNORECASE)
-        return outer is None and (self.is_kernel or is_plain)
+        if any(outer.type in ("template_declaration", "field_declaration_list") for outer in tree.ancestors(self.node)):
+            return False
+        is_lazy = any(word in ("static", "constexpr") or "inline" in word.lower() for word in self.specifiers)
+        return self.is_kernel or ("__device__" in self.specifiers and not is_lazy)
 
     @cached_property
     def _by_type(self) -> dict[str, list[Node]]:
         found = defaultdict(list)
-        for node in descendants(self.node):
+        for node in tree.descendants(self.node):
             found[node.type].append(node)
         return found
 
@@ -149,70 +80,154 @@ class Function:
         return [node for type_ in types for node in self._by_type.get(type_, ())]
 
     @cached_property
-    def first_assignments(self) -> dict[str, int]:
-        """Each target of an assignment, without spaces, with where the first such assignment ends."""
-        nodes = reversed(self.nodes("assignment_expression"))
-        return {"".join(text(node.child_by_field_name("left")).split()): node.end_byte for node in nodes}
-
-    @cached_property
     def mentions(self) -> dict[str, list[Node]]:
         found = defaultdict(list)
         for node in self.nodes("identifier"):
-            found[text(node)].append(node)
+            found[tree.text(node)].append(node)
         return dict(found)
+
+    @cached_property
+    def names_in_macros(self) -> set[str]:
+        """The words in the macros that it uses, which may read or change a variable out of sight."""
+        used = {*self.mentions, *map(tree.text, self.nodes("type_identifier"))}
+        bodies = (token.text for name in used for macro in self._names.macros(name) for token in macro.body)
+        return self._names.with_macro_bodies(bodies)
+
+    @cached_property
+    def first_assignments(self) -> dict[str, int]:
+        """Each target of an assignment, without spaces, with where the first such assignment ends."""
+        nodes = reversed(self.nodes("assignment_expression"))
+        return {"".join(tree.text(tree.field(node, "left")).split()): node.end_byte for node in nodes}
 
     def expression(self, start: int, end: int) -> Node | None:
         """The expression that fills this span, but for spaces."""
-        written = self.text[start - self.node.start_byte : end - self.node.start_byte]
+        written = self._names.source.text[start:end]
         start, end = start + len(written) - len(written.lstrip()), start + len(written.rstrip())
         node = self.node.named_descendant_for_byte_range(start, end)
         return node if node and (node.start_byte, node.end_byte) == (start, end) else None
 
     def around(self, offset: int, *types: str) -> list[Node]:
         """The nodes of these types that hold the offset, the innermost first."""
-        found, node = [], self.node.descendant_for_byte_range(offset, offset)
-        while node:
-            found += [node] if node.type in types else []
-            node = node.parent
-        return found
+        node = self.node.descendant_for_byte_range(offset, offset)
+        return [outer for outer in (node, *tree.ancestors(node)) if outer and outer.type in types]
 
     def loops_around(self, offset: int) -> list[Node]:
-        return self.around(offset, *_LOOPS)
+        return self.around(offset, *tree.LOOPS)
 
     def are_alternatives(self, earlier: int, later: int) -> bool:
         """Whether the first place is in the `if` and the second in its `else`."""
-        for otherwise in self.around(later, "else_clause"):
-            then = otherwise.parent.child_by_field_name("consequence") if otherwise.parent else None
-            if then and then.start_byte <= earlier < then.end_byte:
-                return True
-        return False
+        branches = (tree.field(otherwise.parent, "consequence") for otherwise in self.around(later, "else_clause"))
+        return any(then and tree.contains(then, earlier) for then in branches)
+
+    def variable(self, name: Node | None) -> Symbol | None:
+        """The parameter or local variable that this identifier refers to."""
+        try:
+            rivals = self._names.lookup(tree.text(name), name.end_byte, in_headers=False) if name else []
+        except Doubtful:
+            return None
+        found = rivals[0][1] if len(rivals) == 1 else None
+        return found if found and found.kind is Kind.VARIABLE and found.scope.is_local else None
 
     @cached_property
-    def variables(self) -> dict[str, Variable]:
-        """The parameters and locals, without names that are declared twice."""
-        found: dict[str, list[Variable]] = defaultdict(list)
-        for node in self.nodes("parameter_declaration", "optional_parameter_declaration", "declaration"):
-            for variable in _declared(node):
-                found[variable.name].append(variable)
-        variables = {name: rivals[0] for name, rivals in found.items() if len(rivals) == 1}
-        for node in self.nodes("assignment_expression"):
-            target, value = node.child_by_field_name("left"), node.child_by_field_name("right")
-            if value and text(target) in variables and text(node.child_by_field_name("operator")) == "=":
-                variables[text(target)].values.append(value)
-        return variables
+    def _uses(self) -> dict[Symbol | None, list[Node]]:
+        found = defaultdict(list)
+        for node in self.nodes("identifier"):
+            if not (variable := self.variable(node)) or variable.start != node.end_byte:
+                found[variable].append(node)
+        return found
+
+    @property
+    def variables(self) -> list[Symbol]:
+        """The parameters and locals that it uses."""
+        return [variable for variable in self._uses if variable]
+
+    def uses(self, variable: Symbol) -> list[Node]:
+        """Each mention of it but its declaration."""
+        return self._uses.get(variable, [])
+
+    def values(self, variable: Symbol) -> list[Node]:
+        """Its initialiser, and whatever is assigned to it."""
+        assignments = (use.parent for use in self.uses(variable) if use == tree.field(use.parent, "left"))
+        assigned = (tree.field(node, "right") for node in assignments if node and tree.operator(node) == "=")
+        return list(filter(None, (variable.initialiser, *assigned)))
+
+    def is_private(self, variable: Symbol, type_: CxxType) -> bool:
+        """Whether only its own name can read or change it: the function makes no pointer and no reference to it."""
+        if not variable.scope.is_local or variable.specifiers & {"static", "extern", "__shared__", "volatile"}:
+            return False
+        if variable.name in self.names_in_macros or not (type_.name or type_.levels or type_.is_const):
+            return False
+        # A mention that is not known to be of another variable may be of this one.
+        later = (node for node in self.mentions.get(variable.name, ()) if node.start_byte >= variable.start)
+        return all(
+            _is_plain_use(node, variable, type_)
+            for node in later
+            if tree.contains(variable.scope.node, node.start_byte)
+        )
 
 
-def _declared(declaration: Node) -> Iterator[Variable]:
-    declarators = declaration.children_by_field_name("declarator")
-    for outer in declarators:
-        name = next((node for node in descendants(outer) if node.type == "identifier"), None)
-        if name and outer.type != "function_declarator":
-            shared = text(declaration)[: declarators[0].start_byte - declaration.start_byte]
-            before, after = (
-                text(outer)[: name.start_byte - outer.start_byte],
-                text(outer)[name.end_byte - outer.start_byte :],
-            )
-            value = outer.child_by_field_name("value")
-            is_parameter, dimensions = declaration.type != "declaration", after.partition("=")[0].count("[")
-            values = [value] if value else []
-            yield Variable(text(name), shared + before, is_parameter, dimensions, bool(value), values, declaration)
+def _is_plain_use(node: Node, variable: Symbol, type_: CxxType) -> bool:
+    inside = itertools.takewhile(variable.scope.node.__ne__, tree.ancestors(node))
+    if any(around.type == "lambda_expression" for around in inside):
+        return False
+    while (outer := node.parent) and not outer.is_error:
+        is_subject = node == tree.field(outer, "argument")
+        if outer.type == "subscript_expression" and is_subject and type_.is_array:
+            type_ = type_.element
+        elif outer.type == "field_expression" and is_subject and (vector := type_.vector):
+            type_ = vector[0]
+        elif type_.is_array or not (type_.is_integral or type_.is_float or type_.is_pointer):
+            return outer.type in ("return_statement", "sizeof_expression") and not type_.is_array
+        elif outer.type not in ("parenthesized_expression", "conditional_expression", "update_expression"):
+            return _takes_value(outer, node, type_)
+        node = outer
+    return False
+
+
+def _takes_value(outer: Node, operand: Node, type_: CxxType) -> bool:
+    """Whether the expression around a number or a pointer makes no reference to it."""
+    match outer.type:
+        case "assignment_expression":
+            return operand == tree.field(outer, "right") or bool(outer.parent and outer.parent.type in _PLAIN_USES)
+        case "pointer_expression":
+            return tree.operator(outer) == "*"
+        case "subscript_expression" | "field_expression":
+            return type_.is_pointer
+        case "binary_expression":  # in `(Word*)&x`, the grammar may take the cast for an operand
+            return tree.operator(outer) != "&" or operand == tree.field(outer, "left") or _is_no_cast(outer)
+        case "cast_expression":
+            return "&" not in tree.text(tree.field(outer, "type"))
+        case "init_declarator":
+            return not any(node.type == "reference_declarator" for node in symbols.derivations(outer))
+        case "argument_list" if (call := outer.parent) and (function := tree.field(call, "function")):
+            is_cast = tree.callee(call).endswith("_cast") or function.type == "primitive_type"
+            return (is_cast and "&" not in tree.text(function)) or tree.callee(call).startswith("__cvta_")
+    return outer.type in _PLAIN_USES
+
+
+def _is_no_cast(conjunction: Node) -> bool:
+    left = tree.field(conjunction, "left")
+    return not (left and left.type == "parenthesized_expression" and tree.without_brackets(left).type == "identifier")
+
+
+def specifiers(function: Node, names: Names) -> set[str]:
+    """The words in the head of a function or a lambda, outside its parameters, and those of the macros among them."""
+    start, earlier = function.start_byte, function.prev_sibling
+    if function.type == "function_definition":  # the grammar may have left a macro, or an #if, outside the function
+        while earlier and (earlier.has_error or earlier.is_extra or earlier.type.startswith("preproc_if")):
+            earlier = earlier.prev_sibling
+        start = max(
+            earlier.end_byte if earlier else function.parent.start_byte if function.parent else 0, start - _MAX_HEAD
+        )
+    listed, body = symbols.parameter_list(function), tree.field(function, "body") or function
+    words: set[str] = set()
+    for token in tokens(names.source.text[start : (listed or body).start_byte]):
+        if token.text in (";", "{", "}"):
+            words.clear()
+        elif token.kind == "name":
+            words.add(token.text)
+    words.discard(tree.text(symbols.declared_name(tree.field(function, "declarator"))))
+    expanded = names.with_macro_bodies(words)
+    if "__attribute__" in expanded:
+        expanded |= {f"__{word}__" for word in expanded & {"host", "device", "global"}}
+    return expanded

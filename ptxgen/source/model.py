@@ -62,8 +62,9 @@ class Edit:
 class Condition:
     """What the preprocessor must find for some code to count. After `#if A` and `#else`, that is `A` not holding."""
 
-    text: str
+    text: str  # in one spelling, without spaces
     holds: bool
+    written: str = field(default="", compare=False)  # as its author spelled it, where that differs
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +79,7 @@ class Binding:
     span: tuple[int, int] | None = None  # of what is between the parentheses; None where a macro made them
     constraint_span: tuple[int, int] | None = None  # without its quotes; None unless it is written out in one piece
     lacks_comma: bool = False  # before it
+    text: str = ""  # the expression with its spaces; in a macro, with the arguments of one use
 
     @property
     def letter(self) -> str:

@@ -204,3 +204,28 @@ def test_one_finding_and_one_fix_serve_all_outputs(lint, tmp_path):
     assert len(lint(text.format("", "")).findings) == 1
     assert lint(text.format("", ""), fix=True).findings == []
     assert (tmp_path / "code.cu").read_text() == text.format("&", "&")
+
+
+@pytest.mark.parametrize(("output", "is_fixed"), [("o[n]", True), ("o[n++]", False), ("NEXT", False), ("*flag", False)])
+def test_fix_leaves_an_output_that_a_plus_would_evaluate_twice(lint, tmp_path, output, is_fixed):
+    source = f"""#define NEXT o[n++]
+    __global__ void k(unsigned* o, volatile unsigned* flag, unsigned n) {{
+      asm("{{ .reg .pred p; setp.ne.b32 p, %1, 0; @p mov.b32 %0, 1; }}" : "=r"({output}) : "r"(1));
+    }}"""
+    lint(source, fix=True)
+    assert (tmp_path / "code.cu").read_text() == (source.replace('"=r"', '"+r"') if is_fixed else source)
+
+
+@pytest.mark.parametrize(
+    ("condition", "is_reported"),
+    [
+        ("(__CUDA_ARCH__ >= 800)", True),
+        ("(defined(__CUDA_ARCH__) && (__CUDA_ARCH__ >= 800))", True),
+        ("__CUDA_ARCH__ / 10 >= 8 * 10", True),
+        ("(__CUDA_ARCH__ - 100 >= 800)", False),
+    ],
+)
+def test_a_condition_on_the_target_is_worked_out(lint, condition, is_reported):
+    statement = 'asm volatile("griddepcontrol.launch_dependents;" ::: "memory");'
+    report = lint(f"__global__ void k() {{\n#if {condition}\n{statement}\n#endif\n}}", targets=["sm_80"])
+    assert verdicts(report) == ({("missing-on-target", "error")} if is_reported else set())

@@ -37,7 +37,10 @@ def test_seeded_forms_written_by_hand_keep_their_machine_code(project):
     ("statement", "expected"),
     [
         ('asm("popc.b32 %0, %1;" : "=r"(x) : "r"(y));', "x = ptxgen::popc(y);"),
-        ('asm("not.b32 %0, %0;" : "=r"(x) : "0"(y));', "{ x = y; x = ptxgen::not_(x); }"),
+        (
+            'asm("not.b32 %0, %0;" : "=r"(x) : "0"(y));',
+            "{ uint32_t result0 = y; result0 = ptxgen::not_(result0); x = result0; }",
+        ),
         ('asm("not.b32 %[to], %[from];" : [to] "=r"(x) : [from] "r"(y));', "x = ptxgen::not_(y);"),
         (
             'asm("{ .reg .pred p; setp.ne.u32 p, %1, 0; @p not.b32 %0, %1; }" : "+r"(x) : "r"(y));',
@@ -66,9 +69,9 @@ def test_seeded_forms_written_by_hand_keep_their_machine_code(project):
         ),
         (
             'asm("mul.lo.u32 %0, %1, %1;" : "=r"(x) : "r"(y++));',
-            "{ const auto in1 = uint32_t(y++); x = ptxgen::mul_lo(in1, in1); }",
+            "{ const auto in1 = y++; x = ptxgen::mul_lo(in1, in1); }",
         ),
-        ('asm("popc.b32 %0, %1;" : "=r"(x) : "r"(y), "r"(i++));', "{ (void)(i++); x = ptxgen::popc(y); }"),
+        ('asm("popc.b32 %0, %1;" : "=r"(x) : "r"(y), "r"(i++));', "{ (void)i++; x = ptxgen::popc(y); }"),
         (
             'asm("{ .reg .b32 t; not.b32 t, %1; add.u32 %0, t, %1; }" : "=r"(x) : "r"(y));',
             "{ uint32_t t = ptxgen::not_(y); x = ptxgen::add(t, y); }",
@@ -83,9 +86,9 @@ def test_a_statement_becomes_the_call_that_one_would_write(migrate, statement, e
     assert body_of(migrate(f"{HEAD}  {statement}\n}}\n")[0]) == expected
 
 
-def test_an_input_that_an_output_may_alias_is_copied_first(migrate):
+def test_an_output_that_an_input_may_alias_is_stored_last(migrate):
     statement = 'asm("not.b32 %0, %2; brev.b32 %1, %2;" : "=&r"(x), "=r"(y) : "r"(v[i]));'
-    assert body_of(migrate(f"{HEAD}{statement}\n}}\n")[0]).startswith("{ const auto in2 = v[i]; x = ")
+    assert body_of(migrate(f"{HEAD}{statement}\n}}\n")[0]).endswith("y = ptxgen::brev(v[i]); x = result0; }")
 
 
 @pytest.mark.parametrize(

@@ -30,11 +30,11 @@ from tree_sitter import Node
 
 from ptxgen.lint.file import File
 from ptxgen.lint.model import ERROR, WARNING, Fault
-from ptxgen.source import functions
-from ptxgen.source.functions import Function, Variable
+from ptxgen.source import addresses, tree
+from ptxgen.source.functions import Function
+from ptxgen.source.symbols import Symbol
 
 _ELSEWHERE = re.compile(r"grid_?const|__shared__|__constant__|\bstatic\b|\bextern\b", re.IGNORECASE)
-_ADDRESS_OF = re.compile(r"&\s*(?P<name>\w+)(?:\.\w+)*|&\s*(?P<array>\w+)\[[^][]*\]")
 _TENSOR_MAP = "CUtensorMap"
 
 
@@ -43,7 +43,7 @@ def check(file: File) -> Iterator[Fault]:
         for name in fact.operands:
             variables = (_addressed(node, body.function) for node in body.origins(operation, name))
             variable = next(filter(None, variables), None)
-            if not variable or variable.is_indirect or _ELSEWHERE.search(variable.declaration):
+            if not variable or variable.is_indirect or any(map(_ELSEWHERE.search, variable.specifiers)):
                 continue
             if variable.is_parameter and body.function.is_kernel:
                 severity, advice = ERROR, f"declare {variable.name} as const __grid_constant__"
@@ -54,11 +54,14 @@ def check(file: File) -> Iterator[Fault]:
             yield Fault(severity, operation.offset, message, advice, operation.asm)
 
 
-def _addressed(node: Node, function: Function) -> Variable | None:
+def _addressed(node: Node, function: Function) -> Symbol | None:
     """The variable whose own bytes the expression points to, or passes by reference."""
-    if not (taken := _ADDRESS_OF.fullmatch(functions.text(node))):
-        variable = function.variables.get(functions.text(node))
-        is_object = variable and _TENSOR_MAP in variable.declaration and not variable.dimensions
+    if node.type != "pointer_expression" or tree.operator(node) != "&":
+        variable = function.variable(node)
+        is_object = variable and _TENSOR_MAP in " ".join(variable.specifiers) and not variable.dimensions
         return variable if is_object else None
-    variable = function.variables.get(taken["name"] or taken["array"])
-    return variable if taken["name"] or (variable and variable.dimensions and not variable.is_parameter) else None
+    part = tree.field(node, "argument")
+    variable = function.variable(addresses.object_of(part))
+    if part and part.type == "subscript_expression":  # an array that is a parameter is a pointer
+        return variable if variable and variable.dimensions and not variable.is_parameter else None
+    return None if "->" in tree.text(part) or "[" in tree.text(part) else variable

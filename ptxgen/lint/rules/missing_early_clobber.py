@@ -32,7 +32,6 @@ Good:
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from ptxgen.asm.flow import Flow
@@ -41,11 +40,7 @@ from ptxgen.lint import fixes
 from ptxgen.lint.file import File
 from ptxgen.lint.model import ERROR, WARNING, Fault
 from ptxgen.source.analysis import Analysis
-from ptxgen.source.model import Asm
-
-_CONSTANT = re.compile(r"-?[0-9][\w.]*|[A-Z][A-Z0-9_]{2,}")  # going by its spelling
-_CONSTEXPR = re.compile(r"\bconstexpr [\w: ]+? (\w+) *=")
-_NEARBY = 2000  # characters in which a declaration is looked for
+from ptxgen.source.model import Asm, Binding
 
 
 def check(file: File) -> Iterator[Fault]:
@@ -60,7 +55,7 @@ def check(file: File) -> Iterator[Fault]:
         if not early:
             continue
         pairs = [(output, input_) for output, late in early.items() for input_ in late]
-        likely = next((pair for pair in pairs if _is_likely_shared(*pair, analysis)), None)
+        likely = next((pair for pair in pairs if _is_likely_shared(*pair, analysis, file)), None)
         output, input_ = likely or pairs[0]
         wanted = {name: _with_ampersand(analysis.outputs[name].constraint) for name in early}
         others = [analysis.spelling(name) for name in early if name != output]
@@ -81,11 +76,11 @@ def _read_after(output: str, analysis: Analysis, flow: Flow) -> list[str]:
     return [name for name in analysis.inputs if name in later and types[name][1:] == types[output][1:]]
 
 
-def _is_likely_shared(output: str, input_: str, analysis: Analysis) -> bool:
+def _is_likely_shared(output: str, input_: str, analysis: Analysis, file: File) -> bool:
     variable = analysis.outputs[output].expression
     if variable and analysis.inputs[input_].expression == variable:
         return True
-    if _is_constant(analysis.inputs[input_].expression, analysis.asm):
+    if _is_constant(analysis.inputs[input_], analysis.asm, file):
         return False
     is_passed_in = variable and variable in analysis.input_expressions
     if analysis.has_initial_value(output) or is_passed_in:
@@ -93,9 +88,12 @@ def _is_likely_shared(output: str, input_: str, analysis: Analysis) -> bool:
     return analysis.register_types[output] == analysis.register_types[input_]
 
 
-def _is_constant(expression: str, asm: Asm) -> bool:
-    before = asm.source.text[max(asm.start - _NEARBY, 0) : asm.start]
-    return bool(_CONSTANT.fullmatch(expression)) or expression in _CONSTEXPR.findall(before)
+def _is_constant(binding: Binding, asm: Asm, file: File) -> bool:
+    """A name in capitals is taken for one, since its definition is often out of sight."""
+    if asm.dialect != "c++":
+        return False
+    is_capitals = len(binding.text) > 2 and binding.text.isidentifier() and binding.text.isupper()
+    return is_capitals or file.model.expression(binding.text, asm.site).facts.is_compile_time
 
 
 def _with_ampersand(constraint: str) -> str:

@@ -34,24 +34,23 @@ from ptxgen.errors import listing
 from ptxgen.lint.file import File
 from ptxgen.lint.model import ERROR, WARNING, Fault
 from ptxgen.lint.operations import Operation
-from ptxgen.source import cxx
+from ptxgen.source import tree
 from ptxgen.source.functions import Function
 from ptxgen.source.model import Condition
 from ptxgen.spec.gates import Gate
 
-_TESTS_ARCH = re.compile(r"__CUDA_ARCH__\)?[<>=]")
-_CHOICE_IN_CXX = re.compile(r"NV_IF_|NV_DISPATCH_|if\s*(?:constexpr\s*)?\([^)]*(?:ARCH|[Aa]rch|_SM|_PTX|_HAS_)")
+_TARGET_MACRO = re.compile(r"NV_IF_|NV_DISPATCH_")
+_NAME_OF_A_TARGET = re.compile(r"ARCH|[Aa]rch|_SM|_PTX|_HAS_")
 
 
 def check(file: File) -> Iterator[Fault]:
     if not (file.build.targets and file.operations):
         return
-    flags = cxx.defining_conditions(file.source)
     for operation in file.operations:
         if operation.instruction and not operation.instruction.is_exact:
             continue
         gate, table = _gate(operation), operation.forms[0].variant.tables.targets
-        under = tuple(_without_flags(operation.conditions, flags))
+        under = tuple(_without_flags(operation.conditions, file))
         reaching = file.build.reaching(under, certainly=True)
         if not (lacking := [target.name for target in reaching if target.name not in gate.versions]):
             continue
@@ -59,7 +58,7 @@ def check(file: File) -> Iterator[Fault]:
         chooses_by_target, chooses = _choices(function)
         if chooses_by_target:
             continue
-        is_let_in = any(condition.holds and _TESTS_ARCH.search(condition.text) for condition in under)
+        is_let_in = any(condition.holds and _compares_arch(condition) for condition in under)
         is_compiled = function and function.is_always_compiled
         yield Fault(
             ERROR if (is_let_in or is_compiled) and not chooses else WARNING,
@@ -70,18 +69,27 @@ def check(file: File) -> Iterator[Fault]:
         )
 
 
+def _compares_arch(condition: Condition) -> bool:
+    return "__CUDA_ARCH__" in condition.text.replace("defined(__CUDA_ARCH__)", "")
+
+
 @functools.lru_cache(maxsize=1)
 def _choices(function: Function | None) -> tuple[bool, bool]:
     """Whether the function's C++ tests the target, and whether it leaves out any code at compile time."""
-    text = function.text if function else ""
-    return bool(_CHOICE_IN_CXX.search(text)), "if constexpr" in text
+    if not function:
+        return False, False
+    branches = function.nodes("if_statement")
+    tests_target = any(_NAME_OF_A_TARGET.search(tree.text(tree.field(branch, "condition"))) for branch in branches)
+    is_constexpr = any(part.type == "constexpr" for branch in branches for part in branch.children)
+    return tests_target or bool(_TARGET_MACRO.search(function.text)), is_constexpr
 
 
-def _without_flags(under: tuple[Condition, ...], flags: dict[str, tuple[Condition, ...]]) -> Iterator[Condition]:
+def _without_flags(under: tuple[Condition, ...], file: File) -> Iterator[Condition]:
     """A test of a flag gives way to the conditions under which the file defines it."""
     for condition in under:
         name = condition.text.removeprefix("defined(").removesuffix(")")
-        yield from flags[name] if condition.holds and name in flags else [condition]
+        defining = file.model.directives.flag_conditions(name) if condition.holds else None
+        yield from [condition] if defining is None else defining
 
 
 def _gate(operation: Operation) -> Gate:

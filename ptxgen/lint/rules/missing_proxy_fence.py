@@ -42,7 +42,7 @@ from operator import attrgetter
 from ptxgen.lint.bodies import Body
 from ptxgen.lint.file import File
 from ptxgen.lint.model import WARNING, Fault
-from ptxgen.source import addresses, functions
+from ptxgen.source import addresses, tree
 from ptxgen.source.addresses import Access, Place
 
 _SHARED = ("shared", "cluster")
@@ -92,17 +92,16 @@ class _Function:
                 self.stores[place] += [access] if access.stores else []
 
     def is_shared(self, place: Place) -> bool:
-        variable = self.body.function.variables.get(place.name)
-        return bool(variable and "__shared__" in variable.declaration)
+        return bool(place.variable and "__shared__" in place.variable.specifiers)
 
     def _is_one_buffer(self, place: Place) -> bool:
-        return self.is_shared(place) and "extern" not in self.body.function.variables[place.name].declaration
+        return bool(place.variable and self.is_shared(place) and "extern" not in place.variable.specifiers)
 
     def _same_address(self, places: list[Place]) -> list[Place]:
         """The first, and those that it is derived from with no offset but the thread's own."""
         found = places[:1]
         for derived, source in itertools.pairwise(places):
-            value = functions.text(self.body.function.variables[derived.name].values[0])
+            value = tree.text(self.body.function.values(derived.variable)[0]) if derived.variable else ""
             if ("+" in value or "[" in value) and "threadIdx" not in value:
                 break
             found.append(source)

@@ -32,7 +32,6 @@ Good:
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from ptxgen.lint import fixes
@@ -53,7 +52,7 @@ def check(file: File) -> Iterator[Fault]:
                 continue
             is_lost = _has_value(file, binding, analysis.asm.site)
             outcome = f"the value that {binding.expression} had is lost" if is_lost else "it holds garbage"
-            advice, fix = fixes.initialised(analysis, register)
+            advice, fix = fixes.initialised(file, analysis, register)
             message = f"the output {analysis.spelling(register)} is not always written, and then {outcome}"
             yield Fault(
                 ERROR if is_lost and not _tells_outcome(analysis) else WARNING,
@@ -76,9 +75,9 @@ def _tells_outcome(analysis: Analysis) -> bool:
 
 
 def _has_value(file: File, binding: Binding, site: int) -> bool:
-    function, name = file.function_at(site), re.match(r"\w*", binding.expression)
-    if not (function and name):
+    if not (function := file.function_at(site)):
         return False
-    variable = function.variables.get(name[0])
-    is_initialised = variable and variable.has_initialiser and not (variable.is_indirect or variable.is_parameter)
+    storage = file.model.expression(binding.text, site).facts.storage
+    variable = storage.variable if storage and not storage.is_indirect else None
+    is_initialised = variable and variable.scope.is_local and variable.initialiser and not variable.is_parameter
     return bool(is_initialised) or function.first_assignments.get(binding.expression, site + 1) <= site

@@ -36,7 +36,7 @@ def check(file: File) -> Iterator[Fault]:
                 continue
             instruction = analysis.instruction_at(position)
             accumulates = register in analysis.registers(" ".join(instruction.texts("inout")))
-            advice, fix = fixes.initialised(analysis, register)
+            advice, fix = fixes.initialised(file, analysis, register)
             message = (
                 f"{instruction.statement.opcode} reads the output {analysis.spelling(register)} before it is written"
             )

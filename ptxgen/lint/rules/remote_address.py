@@ -32,7 +32,7 @@ from ptxgen.lint.bodies import Body
 from ptxgen.lint.file import CLUSTER_MAPPER, File
 from ptxgen.lint.model import WARNING, Fault
 from ptxgen.lint.operations import Operation
-from ptxgen.source import functions
+from ptxgen.source import tree
 
 
 def check(file: File) -> Iterator[Fault]:
@@ -83,8 +83,8 @@ def _within_function(body: Body) -> Iterator[Operation]:
     for operation in body.operations:
         if any(
             node in calls
-            or functions.text(node) in variables
-            or (node.type == "call_expression" and functions.callee(node).endswith(CLUSTER_MAPPER))
+            or tree.text(node) in variables
+            or (node.type == "call_expression" and tree.callee(node).endswith(CLUSTER_MAPPER))
             for name in _own_block_operands(operation)
             for node in body.origins(operation, name)
         ):
@@ -92,4 +92,4 @@ def _within_function(body: Body) -> Iterator[Operation]:
         for fact in operation.facts("remote"):
             calls.add(operation.call)
             results = filter(None, (body.expression(operation, name) for name in fact.operands))
-            variables.update(map(functions.text, results))
+            variables.update(map(tree.text, results))

@@ -25,7 +25,6 @@ Good:
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from ptxgen.errors import listing
@@ -33,10 +32,9 @@ from ptxgen.lint.bodies import Body
 from ptxgen.lint.file import File
 from ptxgen.lint.model import WARNING, Fault
 from ptxgen.lint.operations import Operation
-from ptxgen.source import addresses, functions
+from ptxgen.source import addresses, tree
 from ptxgen.source.functions import Function
-
-_READ_ONLY = re.compile(r"\bconst\b.*\*.*\b__restrict", re.DOTALL)
+from ptxgen.source.symbols import Symbol
 
 
 def check(file: File) -> Iterator[Fault]:
@@ -58,10 +56,15 @@ def _read_only_loads(body: Body, after: int) -> Iterator[str]:
     """The pointer, function or instruction of each that stands after this place."""
     function = body.function
     for access in addresses.accesses(function):
-        variable = function.variables.get(access.places[-1].name) if access.places else None
-        if access.offset > after and variable and variable.is_parameter and _READ_ONLY.search(variable.declaration):
+        variable = access.places[-1].variable if access.places else None
+        if access.offset > after and variable and variable.is_parameter and _is_read_only(variable):
             yield variable.name
     for call in function.nodes("call_expression"):
-        if call.start_byte > after and functions.callee(call) == "__ldg":
+        if call.start_byte > after and tree.callee(call) == "__ldg":
             yield "__ldg"
     yield from (load.name for load in body.operations if load.site > after and load.facts("read_only"))
+
+
+def _is_read_only(pointer: Symbol) -> bool:
+    qualifiers = (tree.text(part) for declarator in pointer.derivations for part in declarator.children[:-1])
+    return "const" in pointer.specifiers and any(word.startswith("__restrict") for word in qualifiers)

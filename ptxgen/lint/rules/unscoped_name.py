@@ -42,7 +42,7 @@ def check(file: File) -> Iterator[Fault]:
         if exposed and not open_braces and analysis.instructions and not _is_shared(file, exposed):
             index, name = min(exposed)
             function = file.function_at(asm.site)
-            is_single = function and (function.is_kernel or "noinline" in function.head)
+            is_single = function and (function.is_kernel or any("noinline" in word for word in function.specifiers))
             yield Fault(
                 WARNING if is_single or asm.dialect != "c++" else ERROR,
                 analysis.offset_of(index, analysis.template.text[index]),

@@ -35,7 +35,7 @@ from tree_sitter import Node
 from ptxgen.lint.file import File
 from ptxgen.lint.model import WARNING, Fault
 from ptxgen.lint.operations import Operation
-from ptxgen.source import addresses, functions
+from ptxgen.source import addresses, tree
 from ptxgen.source.functions import Function
 from ptxgen.spec.operands import Operand
 
@@ -51,7 +51,7 @@ def check(file: File) -> Iterator[Fault]:
                     message = f"{operation.name} takes an address in shared memory, and gets a generic pointer"
                     yield Fault(WARNING, operation.offset, message, f"convert it with {_TO_SHARED}", operation.asm)
             elif operand.space in ("generic", "global") and converts and _reaches_global_memory(operation):
-                calls = (functions.callee(node) for node in _origins(file, operation, operand)[1])
+                calls = (tree.callee(node) for node in _origins(file, operation, operand)[1])
                 if next((name for name in calls if name in (_TO_SHARED, _FROM_SHARED)), None) == _TO_SHARED:
                     message = f"{operation.name} takes a {operand.space} address, and gets one in shared memory"
                     yield Fault(WARNING, operation.offset, message, "use a form with .shared", operation.asm)
@@ -65,11 +65,11 @@ def _origins(file: File, operation: Operation, operand: Operand) -> tuple[Functi
 
 def _is_pointer_to_shared(function: Function | None, origins: list[Node]) -> bool:
     """Whether they end at the address of a shared variable, and nothing on the way may convert it."""
-    calls = (functions.callee(node) for node in origins if node.type == "call_expression")
+    calls = (tree.callee(node) for node in origins if node.type == "call_expression")
     if not (function and origins and all(name.endswith("_cast") for name in calls)):
         return False
-    variable = function.variables.get(functions.text(origins[-1]))
-    if not variable or "__shared__" not in variable.declaration or variable.is_indirect:
+    variable = function.variable(origins[-1])
+    if not variable or "__shared__" not in variable.specifiers or variable.is_indirect:
         return False
     last_step = origins[-2].type if origins[1:] else ""  # `&cell` is an address, and `offsets[i]` a value
     return last_step == "pointer_expression" or (bool(variable.dimensions) and last_step != "subscript_expression")

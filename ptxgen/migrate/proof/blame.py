@@ -60,7 +60,9 @@ class Blame:
         """The real paths of the header and of all that it may include by quotes."""
         paths = [Path(os.path.realpath(folder / header)) for folder in self._include_folders]
         for path in paths:
-            for name in re.findall(r'^#\s*include "(.*)"', path.read_text() if path.is_file() else "", re.MULTILINE):
+            for name in re.findall(
+                r'^#\s*include "(.*)"', path.read_text(encoding="utf-8") if path.is_file() else "", re.MULTILINE
+            ):
                 if (included := Path(os.path.realpath(path.parent / name))) not in paths:
                     paths.append(included)
         return set(paths)
