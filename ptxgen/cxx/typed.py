@@ -80,14 +80,29 @@ def result_format(types: Iterable[Type], tables: Tables) -> str:
 
 def default_result(type_: Type, tables: Tables) -> str:
     """The C++ type of a result that neither the caller nor an argument chooses."""
-    if format_ := result_format([type_], tables):
-        return f"detail::format_bits<{format_}, {names.scalar(type_)}>"
-    return names.scalar(type_)
+    if not _packs_fractions(type_, tables):
+        return names.scalar(type_)
+    return f"detail::{_format_bits(type_, tables) if type_.native else _alias(type_)}"
+
+
+def result_aliases(tables: Tables) -> dict[str, str]:
+    """A short name for the result of each format, such as `f16x2_result`. A compiler reads it faster than its type."""
+    found = (type_ for type_ in tables.types.values() if not type_.native and _packs_fractions(type_, tables))
+    return {_alias(type_): _format_bits(type_, tables) for type_ in found}
+
+
+def _alias(type_: Type) -> str:
+    return f"{names.identifier(type_.name)}_result"
+
+
+def _format_bits(type_: Type, tables: Tables) -> str:
+    return f"format_bits<{result_format([type_], tables)}, {names.scalar(type_)}>"
 
 
 def _packs_fractions(type_: Type, tables: Tables) -> bool:
     """True for `f16`, `e4m3x2` and `f32x2`. False for `f32`, which C++ has, and for packed integers such as `s16x2`."""
-    if type_.native and not type_.format:
+    fits_an_integer = type_.bits in (8, 16, 32, 64)
+    if not fits_an_integer or (type_.native and not type_.format):
         return False
     return _has_fractions(type_.format or type_.element, tables)
 

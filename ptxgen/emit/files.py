@@ -62,7 +62,6 @@ class Renderer:
             "host",
             "lists",
             "peers",
-            "format_bits",
             "vectors",
             "optional_tags",
         ):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Container, Iterable, Iterator
 from typing import NamedTuple, Protocol
 
-from ptxgen.cxx import descriptors, names
+from ptxgen.cxx import descriptors, names, typed
 from ptxgen.cxx.names import Style
 from ptxgen.emit.tree import File
 from ptxgen.errors import InputError, listing
@@ -43,6 +43,8 @@ def headers(renderer: HeaderRenderer, taken: Container[str], ceded: Collection[s
     tables, prefix = renderer.tables, renderer.style.prefix
     yield renderer.header("cuda/meanings.cuh.j2", f"{prefix}/detail/meanings.cuh")
     yield renderer.header("cuda/formats.cuh.j2", f"{prefix}/detail/formats.cuh", formats=tables.formats)
+    aliases = typed.result_aliases(tables)
+    yield renderer.header("cuda/format_bits.cuh.j2", f"{prefix}/detail/format_bits.cuh", aliases=aliases)
     for meaning in tables.meanings.values():
         for name in meaning.names:
             if name != names.identifier(name):

@@ -39,7 +39,7 @@ _NOTATION = {
     r"\bn32_t<": "`n32_t<N>` is a compile-time integer: pass `n32_t<8>{}`, or give `8` as a template argument.",
     r"\bHints\.\.\.": "`Hints` are any of the hints in the table of operands, in any order.",
     r"class Result\b": "`Result` may be any type of the same size as its default.",
-    r"\bformat_bits<": "`format_bits<F, I>` works as the integer `I`, and holds the bits of numbers in the format `F`.",
+    r"= \w+_result\b": "A default that ends in `_result` holds that format's bits, and works as an integer.",
     r"\bresult_like<": "`result_like<F, T>` is `T`. An integer comes back as the bits of numbers in the format `F`.",
 }
 

@@ -121,7 +121,7 @@ AS_INTEGERS = [
     "u[0] = H + (H << 16); u[1] = 2 * P - P / 3; u[2] = -P; u[3] += H; u[4] |= H; u[5] = *(u + H) + u[P];",
     "u[0] = P == 0; u[1] = 0x3c00 < H; u[2] = H != P; u[3] = !H || P; if (H) u[4] = 1;",
     "u[0] = x > 0 ? P : 0; u[1] = x > 1 ? u[2] : P;",
-    "auto kept = P; kept = u[1]; kept += 3; kept <<= 1; kept |= H; u[0] = kept;",
+    "auto kept = P; kept = u[1]; kept += 3; kept <<= 1; kept |= H; u[2] = kept++; u[0] = --kept;",
     "auto kept = P; for (int i = 0; i < 3; ++i) kept = add_f16x2(kept, u[i]); u[0] = kept;",
     'auto kept = H; asm volatile("st.global.b16 [%0], %1; st.global.b32 [%0+4], %2;" :: "l"(u), "h"(kept), "r"(P));',
     "u[0] = prmt(P, P, 0x1032); u[1] = bfe(P, 10, 5); u[2] = add(P, 1); u[3] = selp(P, 0u, x > 0);",

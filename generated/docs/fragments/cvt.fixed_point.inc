@@ -9,31 +9,31 @@ Rounds two floats to 8-bit fixed point with 6 fraction bits.
 
 .. code-block:: cpp
 
-   template <class Result = format_bits<none, uint16_t>>
+   template <class Result = s2f6x2_result>
    Result cvt_rn_satfinite_s2f6x2_f32(float hi, float lo);
 
-   template <class Result = format_bits<none, uint16_t>, class ScalesType>
+   template <class Result = s2f6x2_result, class ScalesType>
    Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo,
        ScalesType scales);
 
-   template <class Result = format_bits<none, uint16_t>>
+   template <class Result = s2f6x2_result>
    Result cvt_rn_satfinite_relu_s2f6x2_f32(float hi, float lo);
 
-   template <class Result = format_bits<none, uint16_t>, class ScalesType>
+   template <class Result = s2f6x2_result, class ScalesType>
    Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo,
        ScalesType scales);
 
-   template <class Result = format_bits<none, uint16_t>>
+   template <class Result = s2f6x2_result>
    Result cvt_rz_satfinite_s2f6x2_f32(float hi, float lo);
 
-   template <class Result = format_bits<none, uint16_t>, class ScalesType>
+   template <class Result = s2f6x2_result, class ScalesType>
    Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo,
        ScalesType scales);
 
-   template <class Result = format_bits<none, uint16_t>>
+   template <class Result = s2f6x2_result>
    Result cvt_rz_satfinite_relu_s2f6x2_f32(float hi, float lo);
 
-   template <class Result = format_bits<none, uint16_t>, class ScalesType>
+   template <class Result = s2f6x2_result, class ScalesType>
    Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo,
        ScalesType scales);
 
@@ -50,28 +50,28 @@ Rounds a pair of 16-bit floats to 8-bit fixed point with 6 fraction bits.
 
 .. code-block:: cpp
 
-   template <class Result = format_bits<none, uint16_t>, class AType>
+   template <class Result = s2f6x2_result, class AType>
    Result cvt_rn_satfinite_s2f6x2_bf16x2(AType a);
 
-   template <class Result = format_bits<none, uint16_t>, class AType, class ScalesType>
+   template <class Result = s2f6x2_result, class AType, class ScalesType>
    Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales);
 
-   template <class Result = format_bits<none, uint16_t>, class AType>
+   template <class Result = s2f6x2_result, class AType>
    Result cvt_rn_satfinite_relu_s2f6x2_bf16x2(AType a);
 
-   template <class Result = format_bits<none, uint16_t>, class AType, class ScalesType>
+   template <class Result = s2f6x2_result, class AType, class ScalesType>
    Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales);
 
-   template <class Result = format_bits<none, uint16_t>, class AType>
+   template <class Result = s2f6x2_result, class AType>
    Result cvt_rz_satfinite_s2f6x2_bf16x2(AType a);
 
-   template <class Result = format_bits<none, uint16_t>, class AType, class ScalesType>
+   template <class Result = s2f6x2_result, class AType, class ScalesType>
    Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales);
 
-   template <class Result = format_bits<none, uint16_t>, class AType>
+   template <class Result = s2f6x2_result, class AType>
    Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(AType a);
 
-   template <class Result = format_bits<none, uint16_t>, class AType, class ScalesType>
+   template <class Result = s2f6x2_result, class AType, class ScalesType>
    Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales);
 
 **Needs** sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
@@ -86,28 +86,28 @@ Widens a pair of 8-bit fixed-point values.
 
 .. code-block:: cpp
 
-   template <class Result = format_bits<bf16, uint32_t>, class AType>
+   template <class Result = bf16x2_result, class AType>
    Result cvt_rn_bf16x2_s2f6x2(AType a);
 
-   template <class Result = format_bits<bf16, uint32_t>, class AType, class ScalesType>
+   template <class Result = bf16x2_result, class AType, class ScalesType>
    Result cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales);
 
-   template <class Result = format_bits<bf16, uint32_t>, class AType>
+   template <class Result = bf16x2_result, class AType>
    Result cvt_rn_relu_bf16x2_s2f6x2(AType a);
 
-   template <class Result = format_bits<bf16, uint32_t>, class AType, class ScalesType>
+   template <class Result = bf16x2_result, class AType, class ScalesType>
    Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales);
 
-   template <class Result = format_bits<bf16, uint32_t>, class AType>
+   template <class Result = bf16x2_result, class AType>
    Result cvt_rn_satfinite_bf16x2_s2f6x2(AType a);
 
-   template <class Result = format_bits<bf16, uint32_t>, class AType, class ScalesType>
+   template <class Result = bf16x2_result, class AType, class ScalesType>
    Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales);
 
-   template <class Result = format_bits<bf16, uint32_t>, class AType>
+   template <class Result = bf16x2_result, class AType>
    Result cvt_rn_satfinite_relu_bf16x2_s2f6x2(AType a);
 
-   template <class Result = format_bits<bf16, uint32_t>, class AType, class ScalesType>
+   template <class Result = bf16x2_result, class AType, class ScalesType>
    Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales);
 
 **Needs** sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.

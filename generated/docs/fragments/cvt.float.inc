@@ -64,7 +64,7 @@ Converts between float types.
 
 .. code-block:: cpp
 
-   template <class Result = format_bits<f16, uint16_t>, class AType>
+   template <class Result = f16_result, class AType>
    Result cvt_f16_bf16(AType a);
 
    template <class AType>
@@ -72,7 +72,7 @@ Converts between float types.
 
    double cvt_f64_f32(float a);
 
-   template <class Result = format_bits<f16, uint16_t>>
+   template <class Result = f16_result>
    Result cvt_rn_f16_f32(float a);
 
 .. raw:: html

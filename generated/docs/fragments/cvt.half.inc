@@ -12,7 +12,7 @@ Narrows a float to 16 bits and clamps it.
 
 .. code-block:: cpp
 
-   template <class Result = format_bits<f16, uint16_t>>
+   template <class Result = f16_result>
    Result cvt_rn_pzo_f16_f32(float a);
 
 .. raw:: html
@@ -53,7 +53,7 @@ Narrows two floats to a pair of 16-bit floats.
 
 .. code-block:: cpp
 
-   template <class Result = format_bits<f16, uint32_t>>
+   template <class Result = f16x2_result>
    Result cvt_rn_f16x2_f32(float hi, float lo);
 
 .. raw:: html

@@ -63,7 +63,7 @@ Converts an integer to a float.
 
 .. code-block:: cpp
 
-   template <class Result = format_bits<f16, uint16_t>>
+   template <class Result = f16_result>
    Result cvt_rn_f16_u8(uint8_t a);
 
    float cvt_rn_f32_u8(uint8_t a);
@@ -325,7 +325,7 @@ Converts between float types.
 
 .. code-block:: cpp
 
-   template <class Result = format_bits<f16, uint16_t>, class AType>
+   template <class Result = f16_result, class AType>
    Result cvt_f16_bf16(AType a);
 
    template <class AType>
@@ -333,7 +333,7 @@ Converts between float types.
 
    double cvt_f64_f32(float a);
 
-   template <class Result = format_bits<f16, uint16_t>>
+   template <class Result = f16_result>
    Result cvt_rn_f16_f32(float a);
 
 .. raw:: html
@@ -388,7 +388,7 @@ Narrows a float to 16 bits and clamps it.
 
 .. code-block:: cpp
 
-   template <class Result = format_bits<f16, uint16_t>>
+   template <class Result = f16_result>
    Result cvt_rn_pzo_f16_f32(float a);
 
 .. raw:: html
@@ -429,7 +429,7 @@ Narrows two floats to a pair of 16-bit floats.
 
 .. code-block:: cpp
 
-   template <class Result = format_bits<f16, uint32_t>>
+   template <class Result = f16x2_result>
    Result cvt_rn_f16x2_f32(float hi, float lo);
 
 .. raw:: html
@@ -474,7 +474,7 @@ Rounds a float to the 10 fraction bits of tf32.
 
 .. code-block:: cpp
 
-   template <class Result = format_bits<tf32, uint32_t>>
+   template <class Result = tf32_result>
    Result cvt_rna_tf32_f32(float a);
 
 .. raw:: html
@@ -514,10 +514,10 @@ Narrows two floats to 8, 6 or 4 bits each.
 
 .. code-block:: cpp
 
-   template <class Result = format_bits<e4m3, uint16_t>>
+   template <class Result = e4m3x2_result>
    Result cvt_rn_satfinite_e4m3x2_f32(float hi, float lo);
 
-   template <class Result = format_bits<e4m3, uint16_t>, class ScaleType>
+   template <class Result = e4m3x2_result, class ScaleType>
    Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale);
 
 .. raw:: html
@@ -607,10 +607,10 @@ Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
 
 .. code-block:: cpp
 
-   template <class Result = format_bits<e4m3, uint16_t>, class AType>
+   template <class Result = e4m3x2_result, class AType>
    Result cvt_rn_satfinite_e4m3x2_f16x2(AType a);
 
-   template <class Result = format_bits<e4m3, uint16_t>, class AType, class ScaleType>
+   template <class Result = e4m3x2_result, class AType, class ScaleType>
    Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, ScaleType scale);
 
 .. raw:: html
@@ -763,10 +763,10 @@ Widens a pair of narrow floats to 16 bits each.
 
 .. code-block:: cpp
 
-   template <class Result = format_bits<f16, uint32_t>, class AType>
+   template <class Result = f16x2_result, class AType>
    Result cvt_rn_f16x2_e4m3x2(AType a);
 
-   template <class Result = format_bits<bf16, uint32_t>, class AType, class ScalesType>
+   template <class Result = bf16x2_result, class AType, class ScalesType>
    Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesType scales);
 
 .. raw:: html
@@ -827,28 +827,28 @@ Narrows two floats to 16 bits each, rounding at random.
 
 .. code-block:: cpp
 
-   template <class Result = format_bits<f16, uint32_t>, class RandomType>
+   template <class Result = f16x2_result, class RandomType>
    Result cvt_rs_f16x2_f32(float hi, float lo, RandomType random);
 
-   template <class Result = format_bits<bf16, uint32_t>, class RandomType>
+   template <class Result = bf16x2_result, class RandomType>
    Result cvt_rs_bf16x2_f32(float hi, float lo, RandomType random);
 
-   template <class Result = format_bits<f16, uint32_t>, class RandomType>
+   template <class Result = f16x2_result, class RandomType>
    Result cvt_rs_satfinite_f16x2_f32(float hi, float lo, RandomType random);
 
-   template <class Result = format_bits<bf16, uint32_t>, class RandomType>
+   template <class Result = bf16x2_result, class RandomType>
    Result cvt_rs_satfinite_bf16x2_f32(float hi, float lo, RandomType random);
 
-   template <class Result = format_bits<f16, uint32_t>, class RandomType>
+   template <class Result = f16x2_result, class RandomType>
    Result cvt_rs_relu_f16x2_f32(float hi, float lo, RandomType random);
 
-   template <class Result = format_bits<bf16, uint32_t>, class RandomType>
+   template <class Result = bf16x2_result, class RandomType>
    Result cvt_rs_relu_bf16x2_f32(float hi, float lo, RandomType random);
 
-   template <class Result = format_bits<f16, uint32_t>, class RandomType>
+   template <class Result = f16x2_result, class RandomType>
    Result cvt_rs_relu_satfinite_f16x2_f32(float hi, float lo, RandomType random);
 
-   template <class Result = format_bits<bf16, uint32_t>, class RandomType>
+   template <class Result = bf16x2_result, class RandomType>
    Result cvt_rs_relu_satfinite_bf16x2_f32(float hi, float lo, RandomType random);
 
 **Needs** sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
@@ -862,34 +862,34 @@ Narrows four floats to 8, 6 or 4 bits each, rounding at random.
 
 .. code-block:: cpp
 
-   template <class Result = format_bits<e4m3, uint32_t>, class RandomType>
+   template <class Result = e4m3x4_result, class RandomType>
    Result cvt_rs_satfinite_e4m3x4_f32(const float (&values)[4], RandomType random);
 
-   template <class Result = format_bits<e5m2, uint32_t>, class RandomType>
+   template <class Result = e5m2x4_result, class RandomType>
    Result cvt_rs_satfinite_e5m2x4_f32(const float (&values)[4], RandomType random);
 
-   template <class Result = format_bits<e2m3, uint32_t>, class RandomType>
+   template <class Result = e2m3x4_result, class RandomType>
    Result cvt_rs_satfinite_e2m3x4_f32(const float (&values)[4], RandomType random);
 
-   template <class Result = format_bits<e3m2, uint32_t>, class RandomType>
+   template <class Result = e3m2x4_result, class RandomType>
    Result cvt_rs_satfinite_e3m2x4_f32(const float (&values)[4], RandomType random);
 
-   template <class Result = format_bits<e2m1, uint16_t>, class RandomType>
+   template <class Result = e2m1x4_result, class RandomType>
    Result cvt_rs_satfinite_e2m1x4_f32(const float (&values)[4], RandomType random);
 
-   template <class Result = format_bits<e4m3, uint32_t>, class RandomType>
+   template <class Result = e4m3x4_result, class RandomType>
    Result cvt_rs_relu_satfinite_e4m3x4_f32(const float (&values)[4], RandomType random);
 
-   template <class Result = format_bits<e5m2, uint32_t>, class RandomType>
+   template <class Result = e5m2x4_result, class RandomType>
    Result cvt_rs_relu_satfinite_e5m2x4_f32(const float (&values)[4], RandomType random);
 
-   template <class Result = format_bits<e2m3, uint32_t>, class RandomType>
+   template <class Result = e2m3x4_result, class RandomType>
    Result cvt_rs_relu_satfinite_e2m3x4_f32(const float (&values)[4], RandomType random);
 
-   template <class Result = format_bits<e3m2, uint32_t>, class RandomType>
+   template <class Result = e3m2x4_result, class RandomType>
    Result cvt_rs_relu_satfinite_e3m2x4_f32(const float (&values)[4], RandomType random);
 
-   template <class Result = format_bits<e2m1, uint16_t>, class RandomType>
+   template <class Result = e2m1x4_result, class RandomType>
    Result cvt_rs_relu_satfinite_e2m1x4_f32(const float (&values)[4], RandomType random);
 
 **Needs** sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
@@ -909,10 +909,10 @@ Rounds two floats to block scale factors.
 
 .. code-block:: cpp
 
-   template <class Result = format_bits<ue5m3, uint16_t>>
+   template <class Result = ue5m3x2_result>
    Result cvt_rn_ue5m3x2_f32(float hi, float lo);
 
-   template <class Result = format_bits<ue5m3, uint16_t>, class ScaleType>
+   template <class Result = ue5m3x2_result, class ScaleType>
    Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, ScaleType scale);
 
 .. raw:: html
@@ -951,10 +951,10 @@ Rounds a pair of 16-bit floats to block scale factors.
 
 .. code-block:: cpp
 
-   template <class Result = format_bits<ue5m3, uint16_t>, class AType>
+   template <class Result = ue5m3x2_result, class AType>
    Result cvt_rn_ue5m3x2_f16x2(AType a);
 
-   template <class Result = format_bits<ue5m3, uint16_t>, class AType, class ScaleType>
+   template <class Result = ue5m3x2_result, class AType, class ScaleType>
    Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, ScaleType scale);
 
 .. raw:: html
@@ -994,7 +994,7 @@ Widens two block scale factors.
 
 .. code-block:: cpp
 
-   template <class Result = format_bits<bf16, uint32_t>, class AType>
+   template <class Result = bf16x2_result, class AType>
    Result cvt_rn_bf16x2_ue8m0x2(AType a);
 
 **Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
@@ -1010,31 +1010,31 @@ Rounds two floats to 8-bit fixed point with 6 fraction bits.
 
 .. code-block:: cpp
 
-   template <class Result = format_bits<none, uint16_t>>
+   template <class Result = s2f6x2_result>
    Result cvt_rn_satfinite_s2f6x2_f32(float hi, float lo);
 
-   template <class Result = format_bits<none, uint16_t>, class ScalesType>
+   template <class Result = s2f6x2_result, class ScalesType>
    Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo,
        ScalesType scales);
 
-   template <class Result = format_bits<none, uint16_t>>
+   template <class Result = s2f6x2_result>
    Result cvt_rn_satfinite_relu_s2f6x2_f32(float hi, float lo);
 
-   template <class Result = format_bits<none, uint16_t>, class ScalesType>
+   template <class Result = s2f6x2_result, class ScalesType>
    Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo,
        ScalesType scales);
 
-   template <class Result = format_bits<none, uint16_t>>
+   template <class Result = s2f6x2_result>
    Result cvt_rz_satfinite_s2f6x2_f32(float hi, float lo);
 
-   template <class Result = format_bits<none, uint16_t>, class ScalesType>
+   template <class Result = s2f6x2_result, class ScalesType>
    Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo,
        ScalesType scales);
 
-   template <class Result = format_bits<none, uint16_t>>
+   template <class Result = s2f6x2_result>
    Result cvt_rz_satfinite_relu_s2f6x2_f32(float hi, float lo);
 
-   template <class Result = format_bits<none, uint16_t>, class ScalesType>
+   template <class Result = s2f6x2_result, class ScalesType>
    Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo,
        ScalesType scales);
 
@@ -1051,28 +1051,28 @@ Rounds a pair of 16-bit floats to 8-bit fixed point with 6 fraction bits.
 
 .. code-block:: cpp
 
-   template <class Result = format_bits<none, uint16_t>, class AType>
+   template <class Result = s2f6x2_result, class AType>
    Result cvt_rn_satfinite_s2f6x2_bf16x2(AType a);
 
-   template <class Result = format_bits<none, uint16_t>, class AType, class ScalesType>
+   template <class Result = s2f6x2_result, class AType, class ScalesType>
    Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales);
 
-   template <class Result = format_bits<none, uint16_t>, class AType>
+   template <class Result = s2f6x2_result, class AType>
    Result cvt_rn_satfinite_relu_s2f6x2_bf16x2(AType a);
 
-   template <class Result = format_bits<none, uint16_t>, class AType, class ScalesType>
+   template <class Result = s2f6x2_result, class AType, class ScalesType>
    Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales);
 
-   template <class Result = format_bits<none, uint16_t>, class AType>
+   template <class Result = s2f6x2_result, class AType>
    Result cvt_rz_satfinite_s2f6x2_bf16x2(AType a);
 
-   template <class Result = format_bits<none, uint16_t>, class AType, class ScalesType>
+   template <class Result = s2f6x2_result, class AType, class ScalesType>
    Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales);
 
-   template <class Result = format_bits<none, uint16_t>, class AType>
+   template <class Result = s2f6x2_result, class AType>
    Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(AType a);
 
-   template <class Result = format_bits<none, uint16_t>, class AType, class ScalesType>
+   template <class Result = s2f6x2_result, class AType, class ScalesType>
    Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales);
 
 **Needs** sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
@@ -1087,28 +1087,28 @@ Widens a pair of 8-bit fixed-point values.
 
 .. code-block:: cpp
 
-   template <class Result = format_bits<bf16, uint32_t>, class AType>
+   template <class Result = bf16x2_result, class AType>
    Result cvt_rn_bf16x2_s2f6x2(AType a);
 
-   template <class Result = format_bits<bf16, uint32_t>, class AType, class ScalesType>
+   template <class Result = bf16x2_result, class AType, class ScalesType>
    Result cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales);
 
-   template <class Result = format_bits<bf16, uint32_t>, class AType>
+   template <class Result = bf16x2_result, class AType>
    Result cvt_rn_relu_bf16x2_s2f6x2(AType a);
 
-   template <class Result = format_bits<bf16, uint32_t>, class AType, class ScalesType>
+   template <class Result = bf16x2_result, class AType, class ScalesType>
    Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales);
 
-   template <class Result = format_bits<bf16, uint32_t>, class AType>
+   template <class Result = bf16x2_result, class AType>
    Result cvt_rn_satfinite_bf16x2_s2f6x2(AType a);
 
-   template <class Result = format_bits<bf16, uint32_t>, class AType, class ScalesType>
+   template <class Result = bf16x2_result, class AType, class ScalesType>
    Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales);
 
-   template <class Result = format_bits<bf16, uint32_t>, class AType>
+   template <class Result = bf16x2_result, class AType>
    Result cvt_rn_satfinite_relu_bf16x2_s2f6x2(AType a);
 
-   template <class Result = format_bits<bf16, uint32_t>, class AType, class ScalesType>
+   template <class Result = bf16x2_result, class AType, class ScalesType>
    Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales);
 
 **Needs** sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.

@@ -14,7 +14,7 @@ Converts an integer to a float.
 
 .. code-block:: cpp
 
-   template <class Result = format_bits<f16, uint16_t>>
+   template <class Result = f16_result>
    Result cvt_rn_f16_u8(uint8_t a);
 
    float cvt_rn_f32_u8(uint8_t a);

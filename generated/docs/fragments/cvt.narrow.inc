@@ -10,10 +10,10 @@ Narrows two floats to 8, 6 or 4 bits each.
 
 .. code-block:: cpp
 
-   template <class Result = format_bits<e4m3, uint16_t>>
+   template <class Result = e4m3x2_result>
    Result cvt_rn_satfinite_e4m3x2_f32(float hi, float lo);
 
-   template <class Result = format_bits<e4m3, uint16_t>, class ScaleType>
+   template <class Result = e4m3x2_result, class ScaleType>
    Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale);
 
 .. raw:: html
@@ -103,10 +103,10 @@ Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
 
 .. code-block:: cpp
 
-   template <class Result = format_bits<e4m3, uint16_t>, class AType>
+   template <class Result = e4m3x2_result, class AType>
    Result cvt_rn_satfinite_e4m3x2_f16x2(AType a);
 
-   template <class Result = format_bits<e4m3, uint16_t>, class AType, class ScaleType>
+   template <class Result = e4m3x2_result, class AType, class ScaleType>
    Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, ScaleType scale);
 
 .. raw:: html
@@ -259,10 +259,10 @@ Widens a pair of narrow floats to 16 bits each.
 
 .. code-block:: cpp
 
-   template <class Result = format_bits<f16, uint32_t>, class AType>
+   template <class Result = f16x2_result, class AType>
    Result cvt_rn_f16x2_e4m3x2(AType a);
 
-   template <class Result = format_bits<bf16, uint32_t>, class AType, class ScalesType>
+   template <class Result = bf16x2_result, class AType, class ScalesType>
    Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesType scales);
 
 .. raw:: html

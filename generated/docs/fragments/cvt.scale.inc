@@ -13,10 +13,10 @@ Rounds two floats to block scale factors.
 
 .. code-block:: cpp
 
-   template <class Result = format_bits<ue5m3, uint16_t>>
+   template <class Result = ue5m3x2_result>
    Result cvt_rn_ue5m3x2_f32(float hi, float lo);
 
-   template <class Result = format_bits<ue5m3, uint16_t>, class ScaleType>
+   template <class Result = ue5m3x2_result, class ScaleType>
    Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, ScaleType scale);
 
 .. raw:: html
@@ -55,10 +55,10 @@ Rounds a pair of 16-bit floats to block scale factors.
 
 .. code-block:: cpp
 
-   template <class Result = format_bits<ue5m3, uint16_t>, class AType>
+   template <class Result = ue5m3x2_result, class AType>
    Result cvt_rn_ue5m3x2_f16x2(AType a);
 
-   template <class Result = format_bits<ue5m3, uint16_t>, class AType, class ScaleType>
+   template <class Result = ue5m3x2_result, class AType, class ScaleType>
    Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, ScaleType scale);
 
 .. raw:: html
@@ -98,7 +98,7 @@ Widens two block scale factors.
 
 .. code-block:: cpp
 
-   template <class Result = format_bits<bf16, uint32_t>, class AType>
+   template <class Result = bf16x2_result, class AType>
    Result cvt_rn_bf16x2_ue8m0x2(AType a);
 
 **Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.

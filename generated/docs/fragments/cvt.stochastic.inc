@@ -9,28 +9,28 @@ Narrows two floats to 16 bits each, rounding at random.
 
 .. code-block:: cpp
 
-   template <class Result = format_bits<f16, uint32_t>, class RandomType>
+   template <class Result = f16x2_result, class RandomType>
    Result cvt_rs_f16x2_f32(float hi, float lo, RandomType random);
 
-   template <class Result = format_bits<bf16, uint32_t>, class RandomType>
+   template <class Result = bf16x2_result, class RandomType>
    Result cvt_rs_bf16x2_f32(float hi, float lo, RandomType random);
 
-   template <class Result = format_bits<f16, uint32_t>, class RandomType>
+   template <class Result = f16x2_result, class RandomType>
    Result cvt_rs_satfinite_f16x2_f32(float hi, float lo, RandomType random);
 
-   template <class Result = format_bits<bf16, uint32_t>, class RandomType>
+   template <class Result = bf16x2_result, class RandomType>
    Result cvt_rs_satfinite_bf16x2_f32(float hi, float lo, RandomType random);
 
-   template <class Result = format_bits<f16, uint32_t>, class RandomType>
+   template <class Result = f16x2_result, class RandomType>
    Result cvt_rs_relu_f16x2_f32(float hi, float lo, RandomType random);
 
-   template <class Result = format_bits<bf16, uint32_t>, class RandomType>
+   template <class Result = bf16x2_result, class RandomType>
    Result cvt_rs_relu_bf16x2_f32(float hi, float lo, RandomType random);
 
-   template <class Result = format_bits<f16, uint32_t>, class RandomType>
+   template <class Result = f16x2_result, class RandomType>
    Result cvt_rs_relu_satfinite_f16x2_f32(float hi, float lo, RandomType random);
 
-   template <class Result = format_bits<bf16, uint32_t>, class RandomType>
+   template <class Result = bf16x2_result, class RandomType>
    Result cvt_rs_relu_satfinite_bf16x2_f32(float hi, float lo, RandomType random);
 
 **Needs** sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
@@ -44,34 +44,34 @@ Narrows four floats to 8, 6 or 4 bits each, rounding at random.
 
 .. code-block:: cpp
 
-   template <class Result = format_bits<e4m3, uint32_t>, class RandomType>
+   template <class Result = e4m3x4_result, class RandomType>
    Result cvt_rs_satfinite_e4m3x4_f32(const float (&values)[4], RandomType random);
 
-   template <class Result = format_bits<e5m2, uint32_t>, class RandomType>
+   template <class Result = e5m2x4_result, class RandomType>
    Result cvt_rs_satfinite_e5m2x4_f32(const float (&values)[4], RandomType random);
 
-   template <class Result = format_bits<e2m3, uint32_t>, class RandomType>
+   template <class Result = e2m3x4_result, class RandomType>
    Result cvt_rs_satfinite_e2m3x4_f32(const float (&values)[4], RandomType random);
 
-   template <class Result = format_bits<e3m2, uint32_t>, class RandomType>
+   template <class Result = e3m2x4_result, class RandomType>
    Result cvt_rs_satfinite_e3m2x4_f32(const float (&values)[4], RandomType random);
 
-   template <class Result = format_bits<e2m1, uint16_t>, class RandomType>
+   template <class Result = e2m1x4_result, class RandomType>
    Result cvt_rs_satfinite_e2m1x4_f32(const float (&values)[4], RandomType random);
 
-   template <class Result = format_bits<e4m3, uint32_t>, class RandomType>
+   template <class Result = e4m3x4_result, class RandomType>
    Result cvt_rs_relu_satfinite_e4m3x4_f32(const float (&values)[4], RandomType random);
 
-   template <class Result = format_bits<e5m2, uint32_t>, class RandomType>
+   template <class Result = e5m2x4_result, class RandomType>
    Result cvt_rs_relu_satfinite_e5m2x4_f32(const float (&values)[4], RandomType random);
 
-   template <class Result = format_bits<e2m3, uint32_t>, class RandomType>
+   template <class Result = e2m3x4_result, class RandomType>
    Result cvt_rs_relu_satfinite_e2m3x4_f32(const float (&values)[4], RandomType random);
 
-   template <class Result = format_bits<e3m2, uint32_t>, class RandomType>
+   template <class Result = e3m2x4_result, class RandomType>
    Result cvt_rs_relu_satfinite_e3m2x4_f32(const float (&values)[4], RandomType random);
 
-   template <class Result = format_bits<e2m1, uint16_t>, class RandomType>
+   template <class Result = e2m1x4_result, class RandomType>
    Result cvt_rs_relu_satfinite_e2m1x4_f32(const float (&values)[4], RandomType random);
 
 **Needs** sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.

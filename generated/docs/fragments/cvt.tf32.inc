@@ -11,7 +11,7 @@ Rounds a float to the 10 fraction bits of tf32.
 
 .. code-block:: cpp
 
-   template <class Result = format_bits<tf32, uint32_t>>
+   template <class Result = tf32_result>
    Result cvt_rna_tf32_f32(float a);
 
 .. raw:: html

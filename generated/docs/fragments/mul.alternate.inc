@@ -11,36 +11,36 @@ Multiplies four narrow floats at once, rounding to 8-bit floats.
 
 .. code-block:: cpp
 
-   template <class Result = format_bits<e5m2, uint32_t>, dot_factor Atype,
-       dot_factor Btype, class AType, class BType>
+   template <class Result = e5m2x4_result, dot_factor Atype, dot_factor Btype, class AType,
+       class BType>
    Result mul_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b);
 
-   template <class Result = format_bits<e4m3, uint32_t>, dot_factor Atype,
-       dot_factor Btype, class AType, class BType>
+   template <class Result = e4m3x4_result, dot_factor Atype, dot_factor Btype, class AType,
+       class BType>
    Result mul_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b);
 
-   template <class Result = format_bits<e5m2, uint32_t>, dot_factor Atype,
-       dot_factor Btype, class AType, class BType>
+   template <class Result = e5m2x4_result, dot_factor Atype, dot_factor Btype, class AType,
+       class BType>
    Result mul_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b);
 
-   template <class Result = format_bits<e4m3, uint32_t>, dot_factor Atype,
-       dot_factor Btype, class AType, class BType>
+   template <class Result = e4m3x4_result, dot_factor Atype, dot_factor Btype, class AType,
+       class BType>
    Result mul_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b);
 
-   template <class Result = format_bits<e5m2, uint32_t>, dot_factor Atype,
-       dot_factor Btype, class AType, class BType>
+   template <class Result = e5m2x4_result, dot_factor Atype, dot_factor Btype, class AType,
+       class BType>
    Result mul_rn_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b);
 
-   template <class Result = format_bits<e4m3, uint32_t>, dot_factor Atype,
-       dot_factor Btype, class AType, class BType>
+   template <class Result = e4m3x4_result, dot_factor Atype, dot_factor Btype, class AType,
+       class BType>
    Result mul_rn_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b);
 
-   template <class Result = format_bits<e5m2, uint32_t>, dot_factor Atype,
-       dot_factor Btype, class AType, class BType>
+   template <class Result = e5m2x4_result, dot_factor Atype, dot_factor Btype, class AType,
+       class BType>
    Result mul_rn_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b);
 
-   template <class Result = format_bits<e4m3, uint32_t>, dot_factor Atype,
-       dot_factor Btype, class AType, class BType>
+   template <class Result = e4m3x4_result, dot_factor Atype, dot_factor Btype, class AType,
+       class BType>
    Result mul_rn_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b);
 
 **Needs** sm_100a or sm_103a with PTX 9.4.

@@ -24,12 +24,12 @@
        class BType = beside<8, BGiven, AGiven>, class... Hints>
    uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...);
 
-   template <class Result = format_bits<f16, uint16_t>, class AGiven, class BGiven,
+   template <class Result = f16_result, class AGiven, class BGiven,
        class AType = beside<8, AGiven, BGiven>, class BType = beside<8, BGiven, AGiven>,
        class... Hints>
    Result set_f16(AGiven a, BGiven b, Hints...);
 
-   template <class Result = format_bits<f16, uint16_t>, class AGiven, class BGiven,
+   template <class Result = f16_result, class AGiven, class BGiven,
        class AType = beside<8, AGiven, BGiven>, class BType = beside<8, BGiven, AGiven>,
        class... Hints>
    Result set_f16(AGiven a, BGiven b, bool c, Hints...);
@@ -40,10 +40,10 @@
    template <class... Hints>
    uint32_t set_ftz_u32(float a, float b, bool c, Hints...);
 
-   template <class Result = format_bits<f16, uint16_t>, class... Hints>
+   template <class Result = f16_result, class... Hints>
    Result set_ftz_f16(float a, float b, Hints...);
 
-   template <class Result = format_bits<f16, uint16_t>, class... Hints>
+   template <class Result = f16_result, class... Hints>
    Result set_ftz_f16(float a, float b, bool c, Hints...);
 
    // Like set_u32: set_s32 set_f32
@@ -84,12 +84,10 @@
        class Returned = result_like<f16, AType>>
    Returned set_f16_f16(AType a, BType b, bool c, Hints...);
 
-   template <class Result = format_bits<bf16, uint16_t>, class AType, class BType,
-       class... Hints>
+   template <class Result = bf16_result, class AType, class BType, class... Hints>
    Result set_bf16_f16(AType a, BType b, Hints...);
 
-   template <class Result = format_bits<bf16, uint16_t>, class AType, class BType,
-       class... Hints>
+   template <class Result = bf16_result, class AType, class BType, class... Hints>
    Result set_bf16_f16(AType a, BType b, bool c, Hints...);
 
    // Like set_u16_f16: set_u16_bf16 set_s16_f16 set_s16_bf16 set_u32_f16 set_u32_bf16

@@ -185,10 +185,10 @@ Subtracts single-precision pairs, and narrows the result toward zero.
 
 .. code-block:: cpp
 
-   template <class Result = format_bits<f16, uint32_t>, class AType, class BType>
+   template <class Result = f16x2_result, class AType, class BType>
    Result sub_rz_ftz_f16x2_f32x2_f32x2(AType a, BType b);
 
-   template <class Result = format_bits<bf16, uint32_t>, class AType, class BType>
+   template <class Result = bf16x2_result, class AType, class BType>
    Result sub_rz_bf16x2_f32x2_f32x2(AType a, BType b);
 
 **Needs** sm_107f with PTX 9.4.

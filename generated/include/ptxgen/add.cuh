@@ -2665,7 +2665,7 @@ PTXGEN_DEVICE Returned add_rn_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType, class BType>
+template <class Result = detail::f16x2_result, class AType, class BType>
 PTXGEN_DEVICE Result add_rz_ftz_f16x2_f32x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "add: the result must be 4 bytes");
@@ -2687,7 +2687,7 @@ PTXGEN_DEVICE Result add_rz_ftz_f16x2_f32x2_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class BType>
+template <class Result = detail::bf16x2_result, class AType, class BType>
 PTXGEN_DEVICE Result add_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "add: the result must be 4 bytes");
@@ -2702,10 +2702,10 @@ PTXGEN_DEVICE Result add_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result add_rz_ftz_f16x2_f32x2_f32x2(
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result add_rz_ftz_f16x2_f32x2_f32x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("add", "PTXGEN_HAS_ADD_RZ_FTZ_F16X2_F32X2_F32X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result add_rz_bf16x2_f32x2_f32x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result add_rz_bf16x2_f32x2_f32x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("add", "PTXGEN_HAS_ADD_RZ_BF16X2_F32X2_F32X2", true); return {}; }
 #endif

@@ -2958,7 +2958,7 @@ PTXGEN_DEVICE int64_t cvt_sat_s64_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rn_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -2982,7 +2982,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rn_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -2999,7 +2999,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rn_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3016,7 +3016,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rn_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3033,7 +3033,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rn_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3057,7 +3057,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rn_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3074,7 +3074,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rn_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3091,7 +3091,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rn_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3108,7 +3108,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_s64(int64_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rn_bf16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3133,7 +3133,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u8(uint8_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rn_bf16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3151,7 +3151,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u16(uint16_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rn_bf16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3169,7 +3169,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u32(uint32_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rn_bf16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3187,7 +3187,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u64(uint64_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rn_bf16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3212,7 +3212,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_s8(int8_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rn_bf16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3230,7 +3230,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_s16(int16_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rn_bf16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3248,7 +3248,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_s32(int32_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rn_bf16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3502,7 +3502,7 @@ PTXGEN_DEVICE double cvt_rn_f64_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3526,7 +3526,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3543,7 +3543,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3560,7 +3560,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3577,7 +3577,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3601,7 +3601,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3618,7 +3618,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3635,7 +3635,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4124,7 +4124,7 @@ PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rz_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4148,7 +4148,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rz_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4165,7 +4165,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rz_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4182,7 +4182,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rz_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4199,7 +4199,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rz_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4223,7 +4223,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rz_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4240,7 +4240,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rz_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4257,7 +4257,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rz_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4274,7 +4274,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_s64(int64_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rz_bf16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -4299,7 +4299,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u8(uint8_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rz_bf16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -4317,7 +4317,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u16(uint16_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rz_bf16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -4335,7 +4335,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u32(uint32_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rz_bf16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -4353,7 +4353,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u64(uint64_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rz_bf16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -4378,7 +4378,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_s8(int8_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rz_bf16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -4396,7 +4396,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_s16(int16_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rz_bf16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -4414,7 +4414,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_s32(int32_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rz_bf16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -4668,7 +4668,7 @@ PTXGEN_DEVICE double cvt_rz_f64_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4692,7 +4692,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4709,7 +4709,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4726,7 +4726,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4743,7 +4743,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4767,7 +4767,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4784,7 +4784,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4801,7 +4801,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -5290,7 +5290,7 @@ PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rm_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -5314,7 +5314,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rm_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -5331,7 +5331,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rm_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -5348,7 +5348,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rm_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -5365,7 +5365,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rm_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -5389,7 +5389,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rm_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -5406,7 +5406,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rm_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -5423,7 +5423,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rm_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -5440,7 +5440,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_s64(int64_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rm_bf16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -5465,7 +5465,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u8(uint8_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rm_bf16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -5483,7 +5483,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u16(uint16_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rm_bf16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -5501,7 +5501,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u32(uint32_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rm_bf16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -5519,7 +5519,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u64(uint64_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rm_bf16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -5544,7 +5544,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_s8(int8_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rm_bf16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -5562,7 +5562,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_s16(int16_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rm_bf16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -5580,7 +5580,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_s32(int32_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rm_bf16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -5834,7 +5834,7 @@ PTXGEN_DEVICE double cvt_rm_f64_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -5858,7 +5858,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -5875,7 +5875,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -5892,7 +5892,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -5909,7 +5909,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -5933,7 +5933,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -5950,7 +5950,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -5967,7 +5967,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -6456,7 +6456,7 @@ PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rp_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -6480,7 +6480,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rp_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -6497,7 +6497,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rp_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -6514,7 +6514,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rp_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -6531,7 +6531,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rp_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -6555,7 +6555,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rp_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -6572,7 +6572,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rp_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -6589,7 +6589,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rp_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -6606,7 +6606,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_s64(int64_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rp_bf16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -6631,7 +6631,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u8(uint8_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rp_bf16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -6649,7 +6649,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u16(uint16_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rp_bf16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -6667,7 +6667,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u32(uint32_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rp_bf16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -6685,7 +6685,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u64(uint64_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rp_bf16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -6710,7 +6710,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_s8(int8_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rp_bf16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -6728,7 +6728,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_s16(int16_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rp_bf16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -6746,7 +6746,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_s32(int32_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rp_bf16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -7000,7 +7000,7 @@ PTXGEN_DEVICE double cvt_rp_f64_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -7024,7 +7024,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -7041,7 +7041,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -7058,7 +7058,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -7075,7 +7075,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -7099,7 +7099,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -7116,7 +7116,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -7133,7 +7133,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -12825,7 +12825,7 @@ PTXGEN_DEVICE float cvt_rpi_ftz_sat_f32_f32(float a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class AType>
+template <class Result = detail::f16_result, class AType>
 PTXGEN_DEVICE Result cvt_f16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -12845,7 +12845,7 @@ PTXGEN_DEVICE Result cvt_f16_bf16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class AType>
+template <class Result = detail::bf16_result, class AType>
 PTXGEN_DEVICE Result cvt_bf16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13064,7 +13064,7 @@ PTXGEN_DEVICE double cvt_ftz_sat_f64_f32(float a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class AType>
+template <class Result = detail::f16_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_f16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13084,7 +13084,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rn_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13101,7 +13101,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rn_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13118,7 +13118,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_f64(double a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class AType>
+template <class Result = detail::bf16_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_bf16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13138,7 +13138,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_f16(AType a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rn_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -13156,7 +13156,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_f32(float a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rn_bf16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -13187,7 +13187,7 @@ PTXGEN_DEVICE float cvt_rn_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13204,7 +13204,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13234,7 +13234,7 @@ PTXGEN_DEVICE float cvt_rn_sat_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rn_ftz_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13251,7 +13251,7 @@ PTXGEN_DEVICE Result cvt_rn_ftz_f16_f32(float a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rn_ftz_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -13282,7 +13282,7 @@ PTXGEN_DEVICE float cvt_rn_ftz_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rn_ftz_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13312,7 +13312,7 @@ PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_f64(double a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class AType>
+template <class Result = detail::f16_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_f16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13332,7 +13332,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rz_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13349,7 +13349,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rz_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13366,7 +13366,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_f64(double a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class AType>
+template <class Result = detail::bf16_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_bf16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13386,7 +13386,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_f16(AType a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rz_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -13404,7 +13404,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_f32(float a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rz_bf16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -13435,7 +13435,7 @@ PTXGEN_DEVICE float cvt_rz_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13452,7 +13452,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13482,7 +13482,7 @@ PTXGEN_DEVICE float cvt_rz_sat_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rz_ftz_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13499,7 +13499,7 @@ PTXGEN_DEVICE Result cvt_rz_ftz_f16_f32(float a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rz_ftz_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -13530,7 +13530,7 @@ PTXGEN_DEVICE float cvt_rz_ftz_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rz_ftz_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13560,7 +13560,7 @@ PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_f64(double a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class AType>
+template <class Result = detail::f16_result, class AType>
 PTXGEN_DEVICE Result cvt_rm_f16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13580,7 +13580,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rm_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13597,7 +13597,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rm_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13614,7 +13614,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_f64(double a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class AType>
+template <class Result = detail::bf16_result, class AType>
 PTXGEN_DEVICE Result cvt_rm_bf16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13634,7 +13634,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_f16(AType a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rm_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -13652,7 +13652,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_f32(float a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rm_bf16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -13683,7 +13683,7 @@ PTXGEN_DEVICE float cvt_rm_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13700,7 +13700,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13730,7 +13730,7 @@ PTXGEN_DEVICE float cvt_rm_sat_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rm_ftz_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13747,7 +13747,7 @@ PTXGEN_DEVICE Result cvt_rm_ftz_f16_f32(float a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rm_ftz_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -13778,7 +13778,7 @@ PTXGEN_DEVICE float cvt_rm_ftz_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rm_ftz_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13808,7 +13808,7 @@ PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_f64(double a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class AType>
+template <class Result = detail::f16_result, class AType>
 PTXGEN_DEVICE Result cvt_rp_f16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13828,7 +13828,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rp_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13845,7 +13845,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rp_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13862,7 +13862,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_f64(double a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class AType>
+template <class Result = detail::bf16_result, class AType>
 PTXGEN_DEVICE Result cvt_rp_bf16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13882,7 +13882,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_f16(AType a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rp_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -13900,7 +13900,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_f32(float a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rp_bf16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -13931,7 +13931,7 @@ PTXGEN_DEVICE float cvt_rp_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13948,7 +13948,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13978,7 +13978,7 @@ PTXGEN_DEVICE float cvt_rp_sat_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rp_ftz_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13995,7 +13995,7 @@ PTXGEN_DEVICE Result cvt_rp_ftz_f16_f32(float a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rp_ftz_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -14026,7 +14026,7 @@ PTXGEN_DEVICE float cvt_rp_ftz_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rp_ftz_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -14056,7 +14056,7 @@ PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_f64(double a) {
 /// Needs sm_70 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rn_satfinite_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -14074,7 +14074,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_f16_f32(float a) {
 /// Needs sm_80 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -14092,7 +14092,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16_f32(float a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rn_relu_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -14110,7 +14110,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16_f32(float a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -14128,7 +14128,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16_f32(float a) {
 /// Needs sm_80 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -14146,7 +14146,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16_f32(float a) {
 /// Needs sm_80 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -14164,7 +14164,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16_f32(float a) {
 /// Needs sm_70 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rz_satfinite_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -14182,7 +14182,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_f16_f32(float a) {
 /// Needs sm_80 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rz_satfinite_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -14200,7 +14200,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_bf16_f32(float a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rz_relu_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -14218,7 +14218,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_f16_f32(float a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rz_relu_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -14236,7 +14236,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_bf16_f32(float a) {
 /// Needs sm_80 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -14254,7 +14254,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16_f32(float a) {
 /// Needs sm_80 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -14273,7 +14273,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16_f32(float a) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint32_t>>
+template <class Result = detail::f16x2_result>
 PTXGEN_DEVICE Result cvt_rn_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -14292,7 +14292,7 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>>
+template <class Result = detail::bf16x2_result>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -14311,7 +14311,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint32_t>>
+template <class Result = detail::f16x2_result>
 PTXGEN_DEVICE Result cvt_rn_satfinite_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -14330,7 +14330,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>>
+template <class Result = detail::bf16x2_result>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -14349,7 +14349,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint32_t>>
+template <class Result = detail::f16x2_result>
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -14368,7 +14368,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>>
+template <class Result = detail::bf16x2_result>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -14387,7 +14387,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint32_t>>
+template <class Result = detail::f16x2_result>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -14406,7 +14406,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>>
+template <class Result = detail::bf16x2_result>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -14425,7 +14425,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint32_t>>
+template <class Result = detail::f16x2_result>
 PTXGEN_DEVICE Result cvt_rz_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -14444,7 +14444,7 @@ PTXGEN_DEVICE Result cvt_rz_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>>
+template <class Result = detail::bf16x2_result>
 PTXGEN_DEVICE Result cvt_rz_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -14463,7 +14463,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint32_t>>
+template <class Result = detail::f16x2_result>
 PTXGEN_DEVICE Result cvt_rz_satfinite_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -14482,7 +14482,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>>
+template <class Result = detail::bf16x2_result>
 PTXGEN_DEVICE Result cvt_rz_satfinite_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -14501,7 +14501,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_bf16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint32_t>>
+template <class Result = detail::f16x2_result>
 PTXGEN_DEVICE Result cvt_rz_relu_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -14520,7 +14520,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>>
+template <class Result = detail::bf16x2_result>
 PTXGEN_DEVICE Result cvt_rz_relu_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -14539,7 +14539,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_bf16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint32_t>>
+template <class Result = detail::f16x2_result>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -14558,7 +14558,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>>
+template <class Result = detail::bf16x2_result>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -14576,7 +14576,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16x2_f32(float hi, float lo) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
+template <class Result = detail::tf32_result>
 PTXGEN_DEVICE Result cvt_rna_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::tf32, Result>,
@@ -14594,7 +14594,7 @@ PTXGEN_DEVICE Result cvt_rna_tf32_f32(float a) {
 /// Needs sm_80 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
+template <class Result = detail::tf32_result>
 PTXGEN_DEVICE Result cvt_rna_satfinite_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::tf32, Result>,
@@ -14612,7 +14612,7 @@ PTXGEN_DEVICE Result cvt_rna_satfinite_tf32_f32(float a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
+template <class Result = detail::tf32_result>
 PTXGEN_DEVICE Result cvt_rn_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::tf32, Result>,
@@ -14630,7 +14630,7 @@ PTXGEN_DEVICE Result cvt_rn_tf32_f32(float a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
+template <class Result = detail::tf32_result>
 PTXGEN_DEVICE Result cvt_rn_relu_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::tf32, Result>,
@@ -14648,7 +14648,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_tf32_f32(float a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
+template <class Result = detail::tf32_result>
 PTXGEN_DEVICE Result cvt_rz_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::tf32, Result>,
@@ -14666,7 +14666,7 @@ PTXGEN_DEVICE Result cvt_rz_tf32_f32(float a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
+template <class Result = detail::tf32_result>
 PTXGEN_DEVICE Result cvt_rz_relu_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::tf32, Result>,
@@ -14685,7 +14685,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_tf32_f32(float a) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>>
+template <class Result = detail::e4m3x2_result>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e4m3, Result>,
@@ -14704,7 +14704,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>>
+template <class Result = detail::e5m2x2_result>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e5m2, Result>,
@@ -14723,7 +14723,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>>
+template <class Result = detail::e4m3x2_result>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e4m3, Result>,
@@ -14743,7 +14743,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>>
+template <class Result = detail::e5m2x2_result>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e5m2, Result>,
@@ -14762,7 +14762,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f32(float hi, float lo) {
 /// Needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType>
+template <class Result = detail::e4m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14783,7 +14783,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f16x2(AType a) {
 /// Needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType>
+template <class Result = detail::e5m2x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14804,7 +14804,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f16x2(AType a) {
 /// Needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType>
+template <class Result = detail::e4m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14825,7 +14825,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f16x2(AType a) {
 /// Needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType>
+template <class Result = detail::e5m2x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14846,7 +14846,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f16x2(AType a) {
 /// Needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType>
+template <class Result = detail::f16x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_f16x2_e4m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14866,7 +14866,7 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e4m3x2(AType a) {
 /// Needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType>
+template <class Result = detail::f16x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_f16x2_e5m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14886,7 +14886,7 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e5m2x2(AType a) {
 /// Needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType>
+template <class Result = detail::f16x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e4m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14906,7 +14906,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e4m3x2(AType a) {
 /// Needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType>
+template <class Result = detail::f16x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e5m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14928,7 +14928,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e5m2x2(AType a) {
 /// Needs sm_100 or later with PTX 8.6.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
+template <class Result = detail::tf32_result>
 PTXGEN_DEVICE Result cvt_rn_satfinite_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::tf32, Result>,
@@ -14946,7 +14946,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_tf32_f32(float a) {
 /// Needs sm_100 or later with PTX 8.6.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
+template <class Result = detail::tf32_result>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::tf32, Result>,
@@ -14964,7 +14964,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_tf32_f32(float a) {
 /// Needs sm_100 or later with PTX 8.6.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
+template <class Result = detail::tf32_result>
 PTXGEN_DEVICE Result cvt_rz_satfinite_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::tf32, Result>,
@@ -14982,7 +14982,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_tf32_f32(float a) {
 /// Needs sm_100 or later with PTX 8.6.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
+template <class Result = detail::tf32_result>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::tf32, Result>,
@@ -14994,16 +14994,16 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_tf32_f32(float a) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_tf32_f32(
+template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_tf32_f32(
   Others...) {
   PTXGEN_NEEDS_SM100_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_TF32_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_tf32_f32(
+template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_tf32_f32(
   Others...) {
   PTXGEN_NEEDS_SM100_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_TF32_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_tf32_f32(
+template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_tf32_f32(
   Others...) {
   PTXGEN_NEEDS_SM100_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_TF32_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_tf32_f32(
+template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_tf32_f32(
   Others...) {
   PTXGEN_NEEDS_SM100_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_TF32_F32", true); return {}; }
 #endif
@@ -15018,7 +15018,7 @@ template <class Result = detail::format_bits<number_format::tf32, uint32_t>, cla
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::none, uint16_t>>
+template <class Result = detail::s2f6x2_result>
 PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.s2f6x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_S2F6X2_F32", true);
@@ -15036,7 +15036,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_f32(float hi, float lo) {
 /// @param lo The value for the lower half.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class ScalesType>
+template <class Result = detail::s2f6x2_result, class ScalesType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo, ScalesType scales) {
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15059,7 +15059,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::none, uint16_t>>
+template <class Result = detail::s2f6x2_result>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.s2f6x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_S2F6X2_F32", true);
@@ -15077,7 +15077,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_f32(float hi, float lo) {
 /// @param lo The value for the lower half.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class ScalesType>
+template <class Result = detail::s2f6x2_result, class ScalesType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo, ScalesType scales) {
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15099,7 +15099,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(float hi, 
 /// Needs sm_107a with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class AType>
+template <class Result = detail::s2f6x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15118,7 +15118,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_bf16x2(AType a) {
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class AType, class ScalesType>
+template <class Result = detail::s2f6x2_result, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
@@ -15142,7 +15142,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, Sca
 /// Needs sm_107a with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class AType>
+template <class Result = detail::s2f6x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15162,7 +15162,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(AType a) {
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class AType, class ScalesType>
+template <class Result = detail::s2f6x2_result, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
@@ -15180,28 +15180,28 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_f32(
+template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_S2F6X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(
+template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_f32(
+template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_S2F6X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(
+template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_bf16x2(
+template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_S2F6X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(
+template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N2_UE8M0_S2F6X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(
+template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_S2F6X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(
+template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_BF16X2", true); return {}; }
 #endif
@@ -15212,859 +15212,847 @@ template <class Result = detail::format_bits<number_format::none, uint16_t>, cla
 #include "detail/late/cvt/sm107f_ptx940.cuh"
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 namespace ptxgen {
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_f16_f32(
-  Others...) {
+template <class Result = detail::f16_result, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_f16_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_F16_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_bf16_f32(
-  Others...) {
+template <class Result = detail::bf16_result, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_bf16_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_BF16_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16_f32(
+template <class Result = detail::f16_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_F16_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16_f32(
+template <class Result = detail::bf16_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_BF16_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16_f32(
+template <class Result = detail::f16_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_F16_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16_f32(
+template <class Result = detail::bf16_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_BF16_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16_f32(
+template <class Result = detail::f16_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_F16_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16_f32(
+template <class Result = detail::bf16_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_BF16_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_f16_f32(
-  Others...) {
+template <class Result = detail::f16_result, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_f16_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_F16_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_bf16_f32(
-  Others...) {
+template <class Result = detail::bf16_result, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_bf16_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_BF16_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16_f32(
+template <class Result = detail::f16_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_F16_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16_f32(
+template <class Result = detail::bf16_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_BF16_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16_f32(
+template <class Result = detail::f16_result, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_F16_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16_f32(
+template <class Result = detail::bf16_result, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_BF16_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16_f32(
+template <class Result = detail::f16_result, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_F16_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16_f32(
+template <class Result = detail::bf16_result, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_BF16_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_f16x2_f32(
-  Others...) {
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_f16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_F16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_bf16x2_f32(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_bf16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_BF16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16x2_f32(
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_F16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16x2_f32(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_BF16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16x2_f32(
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_F16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16x2_f32(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_BF16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16x2_f32(
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_F16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16x2_f32(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_BF16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_f16x2_f32(
-  Others...) {
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_f16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_F16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_bf16x2_f32(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_bf16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_BF16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16x2_f32(
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_F16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16x2_f32(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_BF16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16x2_f32(
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_F16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16x2_f32(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_BF16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16x2_f32(
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_F16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16x2_f32(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_BF16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_tf32_f32(
-  Others...) {
+template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_tf32_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_TF32_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_tf32_f32(
+template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_tf32_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_TF32_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_tf32_f32(
+template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_tf32_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_TF32_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_tf32_f32(
+template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_tf32_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_TF32_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_tf32_f32(
-  Others...) {
+template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_tf32_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_TF32_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_tf32_f32(
+template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_tf32_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_TF32_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_tf32_f32(
+template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_tf32_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_TF32_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_tf32_f32(
+template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_tf32_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_TF32_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f32(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E4M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f32(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E5M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f32(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f32(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E3M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f32(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f32(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f32(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f32(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f32(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f32(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f32(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E4M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f32(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E5M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f32(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f32(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E3M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f32(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f32(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f32(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f32(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f32(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f32(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f32(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f32(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f32(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f32(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f32(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f32(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f32(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f32(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f32(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f32(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f32(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f32(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f32(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f32(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_bf16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_bf16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_bf16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_bf16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_bf16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_bf16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_bf16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_bf16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_bf16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_bf16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_bf16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_bf16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_bf16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_bf16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_bf16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_bf16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_bf16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_bf16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_bf16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_bf16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_bf16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_bf16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_bf16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_bf16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_bf16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_bf16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_bf16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_bf16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_bf16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_ue5m3x2(
-  Others...) {
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_ue5m3x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_F16X2_UE5M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_ue5m3x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_ue5m3x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_UE5M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_ue5m3x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_ue5m3x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_UE5M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_ue5m3x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_ue5m3x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_UE5M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_ue5m3x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_ue5m3x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_UE5M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f32(
-  Others...) {
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_UE5M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f32(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f32(
-  Others...) {
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_UE5M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f32(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f32(
-  Others...) {
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_UE5M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f32(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f16x2(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_UE5M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_bf16x2(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_bf16x2(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f16x2(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_bf16x2(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f16x2(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_UE5M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_bf16x2(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f16x2(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_bf16x2(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f16x2(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_UE5M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_bf16x2(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f16x2(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_bf16x2(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_BF16X2", true); return {}; }
 } // namespace ptxgen
@@ -16074,67 +16062,62 @@ template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, cl
 #include "detail/late/cvt/blackwell_ptx860.cuh"
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 namespace ptxgen {
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f32(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f32(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f32(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f32(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f32(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f32(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_e2m3x2(
-  Others...) {
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_e2m3x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_F16X2_E2M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_e3m2x2(
-  Others...) {
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_e3m2x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_F16X2_E3M2X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_e2m1x2(
-  Others...) {
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_e2m1x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_F16X2_E2M1X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m3x2(
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E2M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e3m2x2(
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e3m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E3M2X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m1x2(
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m1x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E2M1X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_ue8m0x2_f32(
-  Others...) {
+template <class Result = detail::ue8m0x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_ue8m0x2_f32(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_UE8M0X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_f32(
+template <class Result = detail::ue8m0x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_f32(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE8M0X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rp_ue8m0x2_f32(
-  Others...) {
+template <class Result = detail::ue8m0x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_ue8m0x2_f32(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RP_UE8M0X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_f32(
+template <class Result = detail::ue8m0x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_f32(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE8M0X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_ue8m0x2_bf16x2(
+template <class Result = detail::ue8m0x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_ue8m0x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_UE8M0X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_bf16x2(
+template <class Result = detail::ue8m0x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE8M0X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rp_ue8m0x2_bf16x2(
+template <class Result = detail::ue8m0x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_ue8m0x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RP_UE8M0X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_bf16x2(
+template <class Result = detail::ue8m0x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE8M0X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_ue8m0x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_ue8m0x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_UE8M0X2", true); return {}; }
 } // namespace ptxgen
@@ -16144,52 +16127,52 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 #include "detail/late/cvt/blackwell_ptx910.cuh"
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 namespace ptxgen {
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_bf16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_bf16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_bf16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_bf16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_bf16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_bf16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_bf16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_bf16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_bf16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_bf16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_BF16X2", true); return {}; }
 } // namespace ptxgen
@@ -16199,124 +16182,124 @@ template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, clas
 #include "detail/late/cvt/blackwell_ptx920.cuh"
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 namespace ptxgen {
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e4m3x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e4m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_E4M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e5m2x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e5m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_E5M2X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m3x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_E2M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e3m2x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e3m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_E3M2X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m1x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m1x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_E2M1X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E4M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E5M2X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E2M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e3m2x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e3m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E3M2X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E2M1X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e4m3x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e4m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E4M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e5m2x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e5m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E5M2X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m3x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E2M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e3m2x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e3m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E3M2X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m1x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m1x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E2M1X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E4M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E5M2X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E3M2X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M1X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e4m3x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e4m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E4M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e5m2x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e5m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E5M2X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m3x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E2M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e3m2x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e3m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E3M2X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m1x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m1x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E2M1X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E4M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E5M2X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E2M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e3m2x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e3m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E3M2X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E2M1X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e4m3x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e4m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E4M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e5m2x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e5m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E5M2X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m3x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E2M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e3m2x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e3m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E3M2X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m1x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m1x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E2M1X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E4M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E5M2X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E3M2X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M1X2", true); return {}; }
 } // namespace ptxgen
@@ -16326,58 +16309,56 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 #include "detail/late/cvt/sm100a_ptx870_or_sm103a_ptx880_or_sm107a_ptx940.cuh"
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 namespace ptxgen {
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_f16x2_f32(
-  Others...) {
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rs_f16x2_f32(Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_F16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_bf16x2_f32(
-  Others...) {
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rs_bf16x2_f32(Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_BF16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_f16x2_f32(
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_f16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_F16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_bf16x2_f32(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_bf16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_BF16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_f16x2_f32(
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_f16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_F16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_bf16x2_f32(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_bf16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_BF16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_f16x2_f32(
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_f16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_F16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_bf16x2_f32(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_bf16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_BF16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e4m3x4_f32(
+template <class Result = detail::e4m3x4_result, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e4m3x4_f32(
   detail::any, Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E4M3X4_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e5m2x4_f32(
+template <class Result = detail::e5m2x4_result, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e5m2x4_f32(
   detail::any, Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E5M2X4_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e2m3x4_f32(
+template <class Result = detail::e2m3x4_result, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e2m3x4_f32(
   detail::any, Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E2M3X4_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e3m2x4_f32(
+template <class Result = detail::e3m2x4_result, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e3m2x4_f32(
   detail::any, Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E3M2X4_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e2m1x4_f32(
+template <class Result = detail::e2m1x4_result, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e2m1x4_f32(
   detail::any, Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E2M1X4_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e4m3x4_f32(
+template <class Result = detail::e4m3x4_result, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e4m3x4_f32(
   detail::any, Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E4M3X4_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e5m2x4_f32(
+template <class Result = detail::e5m2x4_result, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e5m2x4_f32(
   detail::any, Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E5M2X4_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m3x4_f32(
+template <class Result = detail::e2m3x4_result, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m3x4_f32(
   detail::any, Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E2M3X4_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e3m2x4_f32(
+template <class Result = detail::e3m2x4_result, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e3m2x4_f32(
   detail::any, Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E3M2X4_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m1x4_f32(
+template <class Result = detail::e2m1x4_result, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m1x4_f32(
   detail::any, Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E2M1X4_F32", true); return {}; }
 } // namespace ptxgen
@@ -16387,52 +16368,52 @@ template <class Result = detail::format_bits<number_format::e2m1, uint16_t>, cla
 #include "detail/late/cvt/sm100a_sm101a_sm103a_sm120a_sm121a_ptx910_or_sm107a_ptx940.cuh"
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 namespace ptxgen {
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_f32(
+template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_S2F6X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(
+template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_f32(
+template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_S2F6X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(
+template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_bf16x2(
+template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_S2F6X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(
+template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_S2F6X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_bf16x2(
+template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_S2F6X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(
+template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_s2f6x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_s2f6x2(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_S2F6X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_s2f6x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_s2f6x2(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_S2F6X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_s2f6x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_s2f6x2(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_S2F6X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_bf16x2_s2f6x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_bf16x2_s2f6x2(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_BF16X2_S2F6X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
 } // namespace ptxgen

@@ -1190,7 +1190,7 @@ PTXGEN_DEVICE Returned mul_bf16x2_bf16x2_f16x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType, class BType>
+template <class Result = detail::f16x2_result, class AType, class BType>
 PTXGEN_DEVICE Result mul_ftz_rz_f16x2_f32x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
@@ -1212,7 +1212,7 @@ PTXGEN_DEVICE Result mul_ftz_rz_f16x2_f32x2_f32x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class BType>
+template <class Result = detail::bf16x2_result, class AType, class BType>
 PTXGEN_DEVICE Result mul_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
@@ -1227,10 +1227,10 @@ PTXGEN_DEVICE Result mul_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result mul_ftz_rz_f16x2_f32x2_f32x2(
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result mul_ftz_rz_f16x2_f32x2_f32x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("mul", "PTXGEN_HAS_MUL_FTZ_RZ_F16X2_F32X2_F32X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result mul_rz_bf16x2_f32x2_f32x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result mul_rz_bf16x2_f32x2_f32x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("mul", "PTXGEN_HAS_MUL_RZ_BF16X2_F32X2_F32X2", true); return {}; }
 #endif
@@ -1247,9 +1247,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <
-  class Result = detail::format_bits<number_format::e5m2, uint32_t>, dot_factor Atype, dot_factor Btype,
-  class AType, class BType>
+template <class Result = detail::e5m2x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType>
 PTXGEN_DEVICE Result mul_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_MUL_E5M2X4", true);
@@ -1270,9 +1268,7 @@ PTXGEN_DEVICE Result mul_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <
-  class Result = detail::format_bits<number_format::e4m3, uint32_t>, dot_factor Atype, dot_factor Btype,
-  class AType, class BType>
+template <class Result = detail::e4m3x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType>
 PTXGEN_DEVICE Result mul_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.e4m3x4", "PTXGEN_HAS_MUL_E4M3X4", true);
@@ -1293,9 +1289,7 @@ PTXGEN_DEVICE Result mul_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <
-  class Result = detail::format_bits<number_format::e5m2, uint32_t>, dot_factor Atype, dot_factor Btype,
-  class AType, class BType>
+template <class Result = detail::e5m2x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType>
 PTXGEN_DEVICE Result mul_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.satfinite.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_MUL_SATFINITE_E5M2X4",
@@ -1318,9 +1312,7 @@ PTXGEN_DEVICE Result mul_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, ATyp
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <
-  class Result = detail::format_bits<number_format::e4m3, uint32_t>, dot_factor Atype, dot_factor Btype,
-  class AType, class BType>
+template <class Result = detail::e4m3x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType>
 PTXGEN_DEVICE Result mul_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.satfinite.e4m3x4", "PTXGEN_HAS_MUL_SATFINITE_E4M3X4", true);
@@ -1342,9 +1334,7 @@ PTXGEN_DEVICE Result mul_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, ATyp
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <
-  class Result = detail::format_bits<number_format::e5m2, uint32_t>, dot_factor Atype, dot_factor Btype,
-  class AType, class BType>
+template <class Result = detail::e5m2x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType>
 PTXGEN_DEVICE Result mul_rn_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.rn.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_MUL_RN_E5M2X4", true);
@@ -1366,9 +1356,7 @@ PTXGEN_DEVICE Result mul_rn_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BT
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <
-  class Result = detail::format_bits<number_format::e4m3, uint32_t>, dot_factor Atype, dot_factor Btype,
-  class AType, class BType>
+template <class Result = detail::e4m3x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType>
 PTXGEN_DEVICE Result mul_rn_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.rn.e4m3x4", "PTXGEN_HAS_MUL_RN_E4M3X4", true);
@@ -1390,9 +1378,7 @@ PTXGEN_DEVICE Result mul_rn_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BT
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <
-  class Result = detail::format_bits<number_format::e5m2, uint32_t>, dot_factor Atype, dot_factor Btype,
-  class AType, class BType>
+template <class Result = detail::e5m2x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType>
 PTXGEN_DEVICE Result mul_rn_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.rn.satfinite.e5m2x4.e5m2x4.e5m2x4",
@@ -1415,9 +1401,7 @@ PTXGEN_DEVICE Result mul_rn_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, A
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <
-  class Result = detail::format_bits<number_format::e4m3, uint32_t>, dot_factor Atype, dot_factor Btype,
-  class AType, class BType>
+template <class Result = detail::e4m3x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType>
 PTXGEN_DEVICE Result mul_rn_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.rn.satfinite.e4m3x4", "PTXGEN_HAS_MUL_RN_SATFINITE_E4M3X4", true);
@@ -1430,28 +1414,24 @@ PTXGEN_DEVICE Result mul_rn_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, A
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = detail::format_bits<number_format::e5m2, uint32_t>, class... Others> PTXGEN_DEVICE Result mul_e5m2x4(
-  Others...) {
+template <class Result = detail::e5m2x4_result, class... Others> PTXGEN_DEVICE Result mul_e5m2x4(Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_E5M2X4", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint32_t>, class... Others> PTXGEN_DEVICE Result mul_e4m3x4(
-  Others...) {
+template <class Result = detail::e4m3x4_result, class... Others> PTXGEN_DEVICE Result mul_e4m3x4(Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_E4M3X4", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint32_t>, class... Others> PTXGEN_DEVICE Result mul_satfinite_e5m2x4(
+template <class Result = detail::e5m2x4_result, class... Others> PTXGEN_DEVICE Result mul_satfinite_e5m2x4(
   Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_SATFINITE_E5M2X4", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint32_t>, class... Others> PTXGEN_DEVICE Result mul_satfinite_e4m3x4(
+template <class Result = detail::e4m3x4_result, class... Others> PTXGEN_DEVICE Result mul_satfinite_e4m3x4(
   Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_SATFINITE_E4M3X4", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint32_t>, class... Others> PTXGEN_DEVICE Result mul_rn_e5m2x4(
-  Others...) {
+template <class Result = detail::e5m2x4_result, class... Others> PTXGEN_DEVICE Result mul_rn_e5m2x4(Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_RN_E5M2X4", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint32_t>, class... Others> PTXGEN_DEVICE Result mul_rn_e4m3x4(
-  Others...) {
+template <class Result = detail::e4m3x4_result, class... Others> PTXGEN_DEVICE Result mul_rn_e4m3x4(Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_RN_E4M3X4", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint32_t>, class... Others> PTXGEN_DEVICE Result mul_rn_satfinite_e5m2x4(
+template <class Result = detail::e5m2x4_result, class... Others> PTXGEN_DEVICE Result mul_rn_satfinite_e5m2x4(
   Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_RN_SATFINITE_E5M2X4", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint32_t>, class... Others> PTXGEN_DEVICE Result mul_rn_satfinite_e4m3x4(
+template <class Result = detail::e4m3x4_result, class... Others> PTXGEN_DEVICE Result mul_rn_satfinite_e4m3x4(
   Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_RN_SATFINITE_E4M3X4", true); return {}; }
 #endif

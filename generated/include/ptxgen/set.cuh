@@ -1046,9 +1046,9 @@ PTXGEN_DEVICE detail::cast_the_int_variable set_f32(AGiven&&, BGiven&&, bool c, 
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
 template <
-  class Result = detail::format_bits<number_format::f16, uint16_t>, class AGiven, class BGiven,
-  class AType = detail::beside<8, AGiven, BGiven>, class BType = detail::beside<8, BGiven, AGiven>,
-  detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+  class Result = detail::f16_result, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1180,9 +1180,8 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, Hints...) {
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
 template <
-  class Result = detail::format_bits<number_format::f16, uint16_t>, class AGiven, class BGiven,
-  class AType = detail::beside<8, AGiven, BGiven>, class BType = detail::beside<8, BGiven, AGiven>, class... Hints,
-  detail::if_tags<Hints...> = 0>
+  class Result = detail::f16_result, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1357,13 +1356,12 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
 }
 
 template <
-  class Result = detail::format_bits<number_format::f16, uint16_t>, class AGiven, class BGiven,
-  detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+  class Result = detail::f16_result, class AGiven, class BGiven, detail::if_no_tag<BGiven> = 0, class... Hints,
+  detail::if_tags<Hints...> = 0, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable set_f16(AGiven&&, BGiven&&, Hints...);
 template <
-  class Result = detail::format_bits<number_format::f16, uint16_t>, class AGiven, class BGiven, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+  class Result = detail::f16_result, class AGiven, class BGiven, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable set_f16(AGiven&&, BGiven&&, bool c, Hints...);
 
 /// Compares two values, and gives a mask of ones or 1.0 for true and zero for false.
@@ -1377,9 +1375,9 @@ PTXGEN_DEVICE detail::cast_the_int_variable set_f16(AGiven&&, BGiven&&, bool c, 
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
 template <
-  class Result = detail::format_bits<number_format::bf16, uint16_t>, class AGiven, class BGiven,
-  class AType = detail::beside<8, AGiven, BGiven>, class BType = detail::beside<8, BGiven, AGiven>,
-  detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+  class Result = detail::bf16_result, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1511,9 +1509,8 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, Hints...) {
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
 template <
-  class Result = detail::format_bits<number_format::bf16, uint16_t>, class AGiven, class BGiven,
-  class AType = detail::beside<8, AGiven, BGiven>, class BType = detail::beside<8, BGiven, AGiven>, class... Hints,
-  detail::if_tags<Hints...> = 0>
+  class Result = detail::bf16_result, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1688,13 +1685,12 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
 }
 
 template <
-  class Result = detail::format_bits<number_format::bf16, uint16_t>, class AGiven, class BGiven,
-  detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+  class Result = detail::bf16_result, class AGiven, class BGiven, detail::if_no_tag<BGiven> = 0, class... Hints,
+  detail::if_tags<Hints...> = 0, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable set_bf16(AGiven&&, BGiven&&, Hints...);
 template <
-  class Result = detail::format_bits<number_format::bf16, uint16_t>, class AGiven, class BGiven, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+  class Result = detail::bf16_result, class AGiven, class BGiven, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable set_bf16(AGiven&&, BGiven&&, bool c, Hints...);
 
 /// Compares two values, and gives a mask of ones or 1.0 for true and zero for false.
@@ -1904,8 +1900,7 @@ PTXGEN_DEVICE float set_ftz_f32(float a, float b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class Result = detail::format_bits<number_format::f16, uint16_t>, class... Hints, detail::if_tags<Hints...> = 0>
+template <class Result = detail::f16_result, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE Result set_ftz_f16(float a, float b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1942,8 +1937,7 @@ PTXGEN_DEVICE Result set_ftz_f16(float a, float b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class Result = detail::format_bits<number_format::f16, uint16_t>, class... Hints, detail::if_tags<Hints...> = 0>
+template <class Result = detail::f16_result, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE Result set_ftz_f16(float a, float b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2660,8 +2654,8 @@ PTXGEN_DEVICE Returned set_f16_f16(AType a, BType b, bool c, Hints...) {
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
 template <
-  class Result = detail::format_bits<number_format::bf16, uint16_t>, class AType, class BType,
-  detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+  class Result = detail::bf16_result, class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints,
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE Result set_bf16_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2702,8 +2696,7 @@ PTXGEN_DEVICE Result set_bf16_f16(AType a, BType b, Hints...) {
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
 template <
-  class Result = detail::format_bits<number_format::bf16, uint16_t>, class AType, class BType, class... Hints,
-  detail::if_tags<Hints...> = 0>
+  class Result = detail::bf16_result, class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE Result set_bf16_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();

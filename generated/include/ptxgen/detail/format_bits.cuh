@@ -73,10 +73,41 @@ struct format_bits {
   PTXGEN_DEVICE format_bits& operator<<=(Other other) { bits <<= beside_bits(other); return *this; }
   template <class Other>
   PTXGEN_DEVICE format_bits& operator>>=(Other other) { bits >>= beside_bits(other); return *this; }
+  PTXGEN_DEVICE format_bits& operator++() { ++bits; return *this; }
+  PTXGEN_DEVICE format_bits operator++(int) { return format_bits(bits++); }
+  PTXGEN_DEVICE format_bits& operator--() { --bits; return *this; }
+  PTXGEN_DEVICE format_bits operator--(int) { return format_bits(bits--); }
 };
 
 template <number_format Format, class Integer>
 PTXGEN_DEVICE Integer beside_bits(format_bits<Format, Integer> value) { return value.bits; }
+
+using ue8m0x4_result = format_bits<number_format::ue8m0, uint32_t>;
+using ue5m3_result = format_bits<number_format::ue5m3, uint8_t>;
+using e2m1p4x4_result = format_bits<number_format::none, uint32_t>;
+using f16_result = format_bits<number_format::f16, uint16_t>;
+using bf16_result = format_bits<number_format::bf16, uint16_t>;
+using f16x2_result = format_bits<number_format::f16, uint32_t>;
+using bf16x2_result = format_bits<number_format::bf16, uint32_t>;
+using tf32_result = format_bits<number_format::tf32, uint32_t>;
+using f32x2_result = format_bits<number_format::none, uint64_t>;
+using e4m3_result = format_bits<number_format::e4m3, uint8_t>;
+using e5m2_result = format_bits<number_format::e5m2, uint8_t>;
+using ue8m0_result = format_bits<number_format::ue8m0, uint8_t>;
+using ue4m3_result = format_bits<number_format::ue4m3, uint8_t>;
+using e2m1x2_result = format_bits<number_format::e2m1, uint8_t>;
+using e4m3x2_result = format_bits<number_format::e4m3, uint16_t>;
+using e5m2x2_result = format_bits<number_format::e5m2, uint16_t>;
+using e2m3x2_result = format_bits<number_format::e2m3, uint16_t>;
+using e3m2x2_result = format_bits<number_format::e3m2, uint16_t>;
+using ue8m0x2_result = format_bits<number_format::ue8m0, uint16_t>;
+using ue5m3x2_result = format_bits<number_format::ue5m3, uint16_t>;
+using s2f6x2_result = format_bits<number_format::none, uint16_t>;
+using e2m1x4_result = format_bits<number_format::e2m1, uint16_t>;
+using e4m3x4_result = format_bits<number_format::e4m3, uint32_t>;
+using e5m2x4_result = format_bits<number_format::e5m2, uint32_t>;
+using e2m3x4_result = format_bits<number_format::e2m3, uint32_t>;
+using e3m2x4_result = format_bits<number_format::e3m2, uint32_t>;
 
 // To a wrapper, it is its integer.
 template <number_format Format, class Integer>
@@ -94,7 +125,8 @@ struct result_type<Format, format_bits<Earlier, Integer>, true> { using type = f
 /// A result that has an argument's type: that type itself, or `format_bits` in place of an integer.
 template <number_format Format, class Type> using result_like = typename result_type<Format, Type>::type;
 
-// C++ has the bitwise operators for integers only, so they need no help. The others also exist for `float`.
+// C++ has shifts and bitwise operators for integers only, so they need no help, and give plain integers.
+// The operators below also exist for `float`, so the compiler has to be told which is meant.
 // A sum or product of bits is in no format, so it does not become a `__half` either.
 template <class> inline constexpr bool is_format_bits = false;
 template <number_format Format, class Integer> inline constexpr bool is_format_bits<format_bits<Format, Integer>> = true;

@@ -1950,7 +1950,7 @@ template <class... Others> PTXGEN_DEVICE float add_rp_sat_f32_bf16(Others...) {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
 
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType, class BType, class Guard>
+template <class Result = detail::f16x2_result, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result add_rz_ftz_f16x2_f32x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "add: the result must be 4 bytes");
@@ -1964,7 +1964,7 @@ PTXGEN_DEVICE Result add_rz_ftz_f16x2_f32x2_f32x2(Guard guard, AType a, BType b)
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class BType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result add_rz_bf16x2_f32x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "add: the result must be 4 bytes");
@@ -1979,10 +1979,10 @@ PTXGEN_DEVICE Result add_rz_bf16x2_f32x2_f32x2(Guard guard, AType a, BType b) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result add_rz_ftz_f16x2_f32x2_f32x2(
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result add_rz_ftz_f16x2_f32x2_f32x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("add", "PTXGEN_HAS_ADD_RZ_FTZ_F16X2_F32X2_F32X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result add_rz_bf16x2_f32x2_f32x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result add_rz_bf16x2_f32x2_f32x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("add", "PTXGEN_HAS_ADD_RZ_BF16X2_F32X2_F32X2", true); return {}; }
 #endif

@@ -1290,7 +1290,7 @@ PTXGEN_DEVICE int64_t cvt_sat_s64_u64(Guard guard, uint64_t a) {
   return detail::to<int64_t>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_f16_u8(Guard guard, uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -1309,7 +1309,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_u8(Guard guard, uint8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_f16_u16(Guard guard, uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -1321,7 +1321,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_u16(Guard guard, uint16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_f16_u32(Guard guard, uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -1333,7 +1333,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_u32(Guard guard, uint32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_f16_u64(Guard guard, uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -1345,7 +1345,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_u64(Guard guard, uint64_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_f16_s8(Guard guard, int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -1364,7 +1364,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_s8(Guard guard, int8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_f16_s16(Guard guard, int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -1376,7 +1376,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_s16(Guard guard, int16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_f16_s32(Guard guard, int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -1388,7 +1388,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_s32(Guard guard, int32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_f16_s64(Guard guard, int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -1400,7 +1400,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_s64(Guard guard, int64_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16_u8(Guard guard, uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -1420,7 +1420,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u8(Guard guard, uint8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16_u16(Guard guard, uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -1433,7 +1433,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u16(Guard guard, uint16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16_u32(Guard guard, uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -1446,7 +1446,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u32(Guard guard, uint32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16_u64(Guard guard, uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -1459,7 +1459,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u64(Guard guard, uint64_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16_s8(Guard guard, int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -1479,7 +1479,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_s8(Guard guard, int8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16_s16(Guard guard, int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -1492,7 +1492,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_s16(Guard guard, int16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16_s32(Guard guard, int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -1505,7 +1505,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_s32(Guard guard, int32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16_s64(Guard guard, int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -1690,7 +1690,7 @@ PTXGEN_DEVICE double cvt_rn_f64_s64(Guard guard, int64_t a) {
   return d;
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_u8(Guard guard, uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -1709,7 +1709,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_u8(Guard guard, uint8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_u16(Guard guard, uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -1721,7 +1721,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_u16(Guard guard, uint16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_u32(Guard guard, uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -1733,7 +1733,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_u32(Guard guard, uint32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_u64(Guard guard, uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -1745,7 +1745,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_u64(Guard guard, uint64_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_s8(Guard guard, int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -1764,7 +1764,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_s8(Guard guard, int8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_s16(Guard guard, int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -1776,7 +1776,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_s16(Guard guard, int16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_s32(Guard guard, int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -1788,7 +1788,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_s32(Guard guard, int32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_s64(Guard guard, int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -2144,7 +2144,7 @@ PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_s64(Guard guard, int64_t a) {
   return d;
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_f16_u8(Guard guard, uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -2163,7 +2163,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_u8(Guard guard, uint8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_f16_u16(Guard guard, uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -2175,7 +2175,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_u16(Guard guard, uint16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_f16_u32(Guard guard, uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -2187,7 +2187,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_u32(Guard guard, uint32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_f16_u64(Guard guard, uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -2199,7 +2199,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_u64(Guard guard, uint64_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_f16_s8(Guard guard, int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -2218,7 +2218,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_s8(Guard guard, int8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_f16_s16(Guard guard, int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -2230,7 +2230,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_s16(Guard guard, int16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_f16_s32(Guard guard, int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -2242,7 +2242,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_s32(Guard guard, int32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_f16_s64(Guard guard, int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -2254,7 +2254,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_s64(Guard guard, int64_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_bf16_u8(Guard guard, uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -2274,7 +2274,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u8(Guard guard, uint8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_bf16_u16(Guard guard, uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -2287,7 +2287,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u16(Guard guard, uint16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_bf16_u32(Guard guard, uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -2300,7 +2300,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u32(Guard guard, uint32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_bf16_u64(Guard guard, uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -2313,7 +2313,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u64(Guard guard, uint64_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_bf16_s8(Guard guard, int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -2333,7 +2333,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_s8(Guard guard, int8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_bf16_s16(Guard guard, int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -2346,7 +2346,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_s16(Guard guard, int16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_bf16_s32(Guard guard, int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -2359,7 +2359,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_s32(Guard guard, int32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_bf16_s64(Guard guard, int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -2544,7 +2544,7 @@ PTXGEN_DEVICE double cvt_rz_f64_s64(Guard guard, int64_t a) {
   return d;
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_u8(Guard guard, uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -2563,7 +2563,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_u8(Guard guard, uint8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_u16(Guard guard, uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -2575,7 +2575,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_u16(Guard guard, uint16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_u32(Guard guard, uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -2587,7 +2587,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_u32(Guard guard, uint32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_u64(Guard guard, uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -2599,7 +2599,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_u64(Guard guard, uint64_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_s8(Guard guard, int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -2618,7 +2618,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_s8(Guard guard, int8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_s16(Guard guard, int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -2630,7 +2630,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_s16(Guard guard, int16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_s32(Guard guard, int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -2642,7 +2642,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_s32(Guard guard, int32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_s64(Guard guard, int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -2998,7 +2998,7 @@ PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_s64(Guard guard, int64_t a) {
   return d;
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rm_f16_u8(Guard guard, uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3017,7 +3017,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_u8(Guard guard, uint8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rm_f16_u16(Guard guard, uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3029,7 +3029,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_u16(Guard guard, uint16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rm_f16_u32(Guard guard, uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3041,7 +3041,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_u32(Guard guard, uint32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rm_f16_u64(Guard guard, uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3053,7 +3053,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_u64(Guard guard, uint64_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rm_f16_s8(Guard guard, int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3072,7 +3072,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_s8(Guard guard, int8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rm_f16_s16(Guard guard, int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3084,7 +3084,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_s16(Guard guard, int16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rm_f16_s32(Guard guard, int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3096,7 +3096,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_s32(Guard guard, int32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rm_f16_s64(Guard guard, int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3108,7 +3108,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_s64(Guard guard, int64_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rm_bf16_u8(Guard guard, uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3128,7 +3128,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u8(Guard guard, uint8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rm_bf16_u16(Guard guard, uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3141,7 +3141,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u16(Guard guard, uint16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rm_bf16_u32(Guard guard, uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3154,7 +3154,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u32(Guard guard, uint32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rm_bf16_u64(Guard guard, uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3167,7 +3167,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u64(Guard guard, uint64_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rm_bf16_s8(Guard guard, int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3187,7 +3187,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_s8(Guard guard, int8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rm_bf16_s16(Guard guard, int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3200,7 +3200,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_s16(Guard guard, int16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rm_bf16_s32(Guard guard, int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3213,7 +3213,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_s32(Guard guard, int32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rm_bf16_s64(Guard guard, int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3398,7 +3398,7 @@ PTXGEN_DEVICE double cvt_rm_f64_s64(Guard guard, int64_t a) {
   return d;
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_u8(Guard guard, uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3417,7 +3417,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_u8(Guard guard, uint8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_u16(Guard guard, uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3429,7 +3429,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_u16(Guard guard, uint16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_u32(Guard guard, uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3441,7 +3441,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_u32(Guard guard, uint32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_u64(Guard guard, uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3453,7 +3453,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_u64(Guard guard, uint64_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_s8(Guard guard, int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3472,7 +3472,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_s8(Guard guard, int8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_s16(Guard guard, int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3484,7 +3484,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_s16(Guard guard, int16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_s32(Guard guard, int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3496,7 +3496,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_s32(Guard guard, int32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_s64(Guard guard, int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3852,7 +3852,7 @@ PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_s64(Guard guard, int64_t a) {
   return d;
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rp_f16_u8(Guard guard, uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3871,7 +3871,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_u8(Guard guard, uint8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rp_f16_u16(Guard guard, uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3883,7 +3883,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_u16(Guard guard, uint16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rp_f16_u32(Guard guard, uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3895,7 +3895,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_u32(Guard guard, uint32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rp_f16_u64(Guard guard, uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3907,7 +3907,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_u64(Guard guard, uint64_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rp_f16_s8(Guard guard, int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3926,7 +3926,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_s8(Guard guard, int8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rp_f16_s16(Guard guard, int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3938,7 +3938,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_s16(Guard guard, int16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rp_f16_s32(Guard guard, int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3950,7 +3950,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_s32(Guard guard, int32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rp_f16_s64(Guard guard, int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3962,7 +3962,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_s64(Guard guard, int64_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rp_bf16_u8(Guard guard, uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3982,7 +3982,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u8(Guard guard, uint8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rp_bf16_u16(Guard guard, uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3995,7 +3995,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u16(Guard guard, uint16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rp_bf16_u32(Guard guard, uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -4008,7 +4008,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u32(Guard guard, uint32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rp_bf16_u64(Guard guard, uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -4021,7 +4021,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u64(Guard guard, uint64_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rp_bf16_s8(Guard guard, int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -4041,7 +4041,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_s8(Guard guard, int8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rp_bf16_s16(Guard guard, int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -4054,7 +4054,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_s16(Guard guard, int16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rp_bf16_s32(Guard guard, int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -4067,7 +4067,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_s32(Guard guard, int32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rp_bf16_s64(Guard guard, int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -4252,7 +4252,7 @@ PTXGEN_DEVICE double cvt_rp_f64_s64(Guard guard, int64_t a) {
   return d;
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_u8(Guard guard, uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4271,7 +4271,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_u8(Guard guard, uint8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_u16(Guard guard, uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4283,7 +4283,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_u16(Guard guard, uint16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_u32(Guard guard, uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4295,7 +4295,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_u32(Guard guard, uint32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_u64(Guard guard, uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4307,7 +4307,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_u64(Guard guard, uint64_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_s8(Guard guard, int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4326,7 +4326,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_s8(Guard guard, int8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_s16(Guard guard, int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4338,7 +4338,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_s16(Guard guard, int16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_s32(Guard guard, int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4350,7 +4350,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_s32(Guard guard, int32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_s64(Guard guard, int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -8538,7 +8538,7 @@ PTXGEN_DEVICE float cvt_rpi_ftz_sat_f32_f32(Guard guard, float a) {
   return d;
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class AType, class Guard>
+template <class Result = detail::f16_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_f16_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -8553,7 +8553,7 @@ PTXGEN_DEVICE Result cvt_f16_bf16(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class AType, class Guard>
+template <class Result = detail::bf16_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_bf16_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -8706,7 +8706,7 @@ PTXGEN_DEVICE double cvt_ftz_sat_f64_f32(Guard guard, float a) {
   return d;
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class AType, class Guard>
+template <class Result = detail::f16_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_f16_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -8721,7 +8721,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_bf16(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -8733,7 +8733,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_f16_f64(Guard guard, double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -8745,7 +8745,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_f64(Guard guard, double a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class AType, class Guard>
+template <class Result = detail::bf16_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -8760,7 +8760,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_f16(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -8773,7 +8773,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16_f64(Guard guard, double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -8795,7 +8795,7 @@ PTXGEN_DEVICE float cvt_rn_f32_f64(Guard guard, double a) {
   return d;
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -8807,7 +8807,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_f64(Guard guard, double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -8828,7 +8828,7 @@ PTXGEN_DEVICE float cvt_rn_sat_f32_f64(Guard guard, double a) {
   return d;
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_ftz_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -8840,7 +8840,7 @@ PTXGEN_DEVICE Result cvt_rn_ftz_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_ftz_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -8862,7 +8862,7 @@ PTXGEN_DEVICE float cvt_rn_ftz_f32_f64(Guard guard, double a) {
   return d;
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_ftz_sat_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -8883,7 +8883,7 @@ PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_f64(Guard guard, double a) {
   return d;
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class AType, class Guard>
+template <class Result = detail::f16_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_f16_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -8898,7 +8898,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_bf16(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -8910,7 +8910,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_f16_f64(Guard guard, double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -8922,7 +8922,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_f64(Guard guard, double a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class AType, class Guard>
+template <class Result = detail::bf16_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_bf16_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -8937,7 +8937,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_f16(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -8950,7 +8950,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_bf16_f64(Guard guard, double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -8972,7 +8972,7 @@ PTXGEN_DEVICE float cvt_rz_f32_f64(Guard guard, double a) {
   return d;
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -8984,7 +8984,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_f64(Guard guard, double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9005,7 +9005,7 @@ PTXGEN_DEVICE float cvt_rz_sat_f32_f64(Guard guard, double a) {
   return d;
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_ftz_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9017,7 +9017,7 @@ PTXGEN_DEVICE Result cvt_rz_ftz_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_ftz_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -9039,7 +9039,7 @@ PTXGEN_DEVICE float cvt_rz_ftz_f32_f64(Guard guard, double a) {
   return d;
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_ftz_sat_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9060,7 +9060,7 @@ PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_f64(Guard guard, double a) {
   return d;
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class AType, class Guard>
+template <class Result = detail::f16_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rm_f16_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -9075,7 +9075,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_bf16(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rm_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9087,7 +9087,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rm_f16_f64(Guard guard, double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9099,7 +9099,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_f64(Guard guard, double a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class AType, class Guard>
+template <class Result = detail::bf16_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rm_bf16_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -9114,7 +9114,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_f16(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rm_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -9127,7 +9127,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rm_bf16_f64(Guard guard, double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -9149,7 +9149,7 @@ PTXGEN_DEVICE float cvt_rm_f32_f64(Guard guard, double a) {
   return d;
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9161,7 +9161,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_f64(Guard guard, double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9182,7 +9182,7 @@ PTXGEN_DEVICE float cvt_rm_sat_f32_f64(Guard guard, double a) {
   return d;
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rm_ftz_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9194,7 +9194,7 @@ PTXGEN_DEVICE Result cvt_rm_ftz_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rm_ftz_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -9216,7 +9216,7 @@ PTXGEN_DEVICE float cvt_rm_ftz_f32_f64(Guard guard, double a) {
   return d;
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rm_ftz_sat_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9237,7 +9237,7 @@ PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_f64(Guard guard, double a) {
   return d;
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class AType, class Guard>
+template <class Result = detail::f16_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rp_f16_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -9252,7 +9252,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_bf16(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rp_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9264,7 +9264,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rp_f16_f64(Guard guard, double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9276,7 +9276,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_f64(Guard guard, double a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class AType, class Guard>
+template <class Result = detail::bf16_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rp_bf16_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -9291,7 +9291,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_f16(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rp_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -9304,7 +9304,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rp_bf16_f64(Guard guard, double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -9326,7 +9326,7 @@ PTXGEN_DEVICE float cvt_rp_f32_f64(Guard guard, double a) {
   return d;
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9338,7 +9338,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_f64(Guard guard, double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9359,7 +9359,7 @@ PTXGEN_DEVICE float cvt_rp_sat_f32_f64(Guard guard, double a) {
   return d;
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rp_ftz_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9371,7 +9371,7 @@ PTXGEN_DEVICE Result cvt_rp_ftz_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rp_ftz_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -9393,7 +9393,7 @@ PTXGEN_DEVICE float cvt_rp_ftz_f32_f64(Guard guard, double a) {
   return d;
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rp_ftz_sat_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9414,7 +9414,7 @@ PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_f64(Guard guard, double a) {
   return d;
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9427,7 +9427,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -9440,7 +9440,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9453,7 +9453,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -9466,7 +9466,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9479,7 +9479,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -9492,7 +9492,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9505,7 +9505,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -9518,7 +9518,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9531,7 +9531,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -9544,7 +9544,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9557,7 +9557,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -9570,7 +9570,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class Guard>
+template <class Result = detail::f16x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_f16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9583,7 +9583,7 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_f32(Guard guard, float hi, float lo) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class Guard>
+template <class Result = detail::bf16x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -9596,7 +9596,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_f32(Guard guard, float hi, float lo) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class Guard>
+template <class Result = detail::f16x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_f16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9609,7 +9609,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_f16x2_f32(Guard guard, float hi, float lo)
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class Guard>
+template <class Result = detail::bf16x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -9622,7 +9622,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_f32(Guard guard, float hi, float lo
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class Guard>
+template <class Result = detail::f16x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9635,7 +9635,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_f32(Guard guard, float hi, float lo) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class Guard>
+template <class Result = detail::bf16x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -9648,7 +9648,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_f32(Guard guard, float hi, float lo) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class Guard>
+template <class Result = detail::f16x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9661,7 +9661,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16x2_f32(Guard guard, float hi, floa
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class Guard>
+template <class Result = detail::bf16x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -9674,7 +9674,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_f32(Guard guard, float hi, flo
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class Guard>
+template <class Result = detail::f16x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_f16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9687,7 +9687,7 @@ PTXGEN_DEVICE Result cvt_rz_f16x2_f32(Guard guard, float hi, float lo) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class Guard>
+template <class Result = detail::bf16x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_bf16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -9700,7 +9700,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16x2_f32(Guard guard, float hi, float lo) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class Guard>
+template <class Result = detail::f16x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_f16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9713,7 +9713,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_f16x2_f32(Guard guard, float hi, float lo)
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class Guard>
+template <class Result = detail::bf16x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_bf16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -9726,7 +9726,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_bf16x2_f32(Guard guard, float hi, float lo
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class Guard>
+template <class Result = detail::f16x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_f16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9739,7 +9739,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_f16x2_f32(Guard guard, float hi, float lo) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class Guard>
+template <class Result = detail::bf16x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_bf16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -9752,7 +9752,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_bf16x2_f32(Guard guard, float hi, float lo) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class Guard>
+template <class Result = detail::f16x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9765,7 +9765,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16x2_f32(Guard guard, float hi, floa
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class Guard>
+template <class Result = detail::bf16x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -9778,7 +9778,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16x2_f32(Guard guard, float hi, flo
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
+template <class Result = detail::tf32_result, class Guard>
 PTXGEN_DEVICE Result cvt_rna_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::tf32, Result>,
@@ -9791,7 +9791,7 @@ PTXGEN_DEVICE Result cvt_rna_tf32_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
+template <class Result = detail::tf32_result, class Guard>
 PTXGEN_DEVICE Result cvt_rna_satfinite_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::tf32, Result>,
@@ -9804,7 +9804,7 @@ PTXGEN_DEVICE Result cvt_rna_satfinite_tf32_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
+template <class Result = detail::tf32_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::tf32, Result>,
@@ -9817,7 +9817,7 @@ PTXGEN_DEVICE Result cvt_rn_tf32_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
+template <class Result = detail::tf32_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::tf32, Result>,
@@ -9830,7 +9830,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_tf32_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
+template <class Result = detail::tf32_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::tf32, Result>,
@@ -9843,7 +9843,7 @@ PTXGEN_DEVICE Result cvt_rz_tf32_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
+template <class Result = detail::tf32_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::tf32, Result>,
@@ -9856,7 +9856,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_tf32_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class Guard>
+template <class Result = detail::e4m3x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e4m3, Result>,
@@ -9869,7 +9869,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f32(Guard guard, float hi, float lo
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class Guard>
+template <class Result = detail::e5m2x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e5m2, Result>,
@@ -9882,7 +9882,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f32(Guard guard, float hi, float lo
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class Guard>
+template <class Result = detail::e4m3x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e4m3, Result>,
@@ -9896,7 +9896,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f32(Guard guard, float hi, flo
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class Guard>
+template <class Result = detail::e5m2x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e5m2, Result>,
@@ -9910,7 +9910,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f32(Guard guard, float hi, flo
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::e4m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -9926,7 +9926,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class Guard>
+template <class Result = detail::e5m2x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -9942,7 +9942,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::e4m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -9958,7 +9958,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class Guard>
+template <class Result = detail::e5m2x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -9974,7 +9974,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType, class Guard>
+template <class Result = detail::f16x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_f16x2_e4m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -9989,7 +9989,7 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e4m3x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType, class Guard>
+template <class Result = detail::f16x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_f16x2_e5m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -10004,7 +10004,7 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e5m2x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType, class Guard>
+template <class Result = detail::f16x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e4m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -10019,7 +10019,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e4m3x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType, class Guard>
+template <class Result = detail::f16x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e5m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -10036,7 +10036,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e5m2x2(Guard guard, AType a) {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_pzo_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -10049,7 +10049,7 @@ PTXGEN_DEVICE Result cvt_rn_pzo_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_pzo_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -10062,7 +10062,7 @@ PTXGEN_DEVICE Result cvt_rn_pzo_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -10075,7 +10075,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -10088,7 +10088,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -10101,7 +10101,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -10114,7 +10114,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -10127,7 +10127,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -10141,7 +10141,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_pzo_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -10154,7 +10154,7 @@ PTXGEN_DEVICE Result cvt_rz_pzo_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_pzo_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -10167,7 +10167,7 @@ PTXGEN_DEVICE Result cvt_rz_pzo_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -10180,7 +10180,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -10193,7 +10193,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -10206,7 +10206,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -10219,7 +10219,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
+template <class Result = detail::f16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -10232,7 +10232,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
+template <class Result = detail::bf16_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -10246,7 +10246,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class Guard>
+template <class Result = detail::f16x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_pzo_f16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -10259,7 +10259,7 @@ PTXGEN_DEVICE Result cvt_rn_pzo_f16x2_f32(Guard guard, float hi, float lo) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class Guard>
+template <class Result = detail::bf16x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_pzo_bf16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -10272,7 +10272,7 @@ PTXGEN_DEVICE Result cvt_rn_pzo_bf16x2_f32(Guard guard, float hi, float lo) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class Guard>
+template <class Result = detail::f16x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -10285,7 +10285,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16x2_f32(Guard guard, float hi, float
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class Guard>
+template <class Result = detail::bf16x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -10298,7 +10298,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16x2_f32(Guard guard, float hi, floa
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class Guard>
+template <class Result = detail::f16x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -10311,7 +10311,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16x2_f32(Guard guard, float hi, float lo) 
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class Guard>
+template <class Result = detail::bf16x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -10324,7 +10324,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16x2_f32(Guard guard, float hi, float lo)
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class Guard>
+template <class Result = detail::f16x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -10338,7 +10338,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16x2_f32(Guard guard, float hi, 
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class Guard>
+template <class Result = detail::bf16x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -10352,7 +10352,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16x2_f32(Guard guard, float hi,
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class Guard>
+template <class Result = detail::f16x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_pzo_f16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -10365,7 +10365,7 @@ PTXGEN_DEVICE Result cvt_rz_pzo_f16x2_f32(Guard guard, float hi, float lo) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class Guard>
+template <class Result = detail::bf16x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_pzo_bf16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -10378,7 +10378,7 @@ PTXGEN_DEVICE Result cvt_rz_pzo_bf16x2_f32(Guard guard, float hi, float lo) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class Guard>
+template <class Result = detail::f16x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -10391,7 +10391,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16x2_f32(Guard guard, float hi, float
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class Guard>
+template <class Result = detail::bf16x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -10404,7 +10404,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16x2_f32(Guard guard, float hi, floa
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class Guard>
+template <class Result = detail::f16x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -10417,7 +10417,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16x2_f32(Guard guard, float hi, float lo) 
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class Guard>
+template <class Result = detail::bf16x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -10430,7 +10430,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16x2_f32(Guard guard, float hi, float lo)
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class Guard>
+template <class Result = detail::f16x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -10444,7 +10444,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16x2_f32(Guard guard, float hi, 
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class Guard>
+template <class Result = detail::bf16x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -10458,7 +10458,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16x2_f32(Guard guard, float hi,
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
+template <class Result = detail::tf32_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_pzo_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::tf32, Result>,
@@ -10471,7 +10471,7 @@ PTXGEN_DEVICE Result cvt_rn_pzo_tf32_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
+template <class Result = detail::tf32_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::tf32, Result>,
@@ -10484,7 +10484,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_tf32_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
+template <class Result = detail::tf32_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::tf32, Result>,
@@ -10497,7 +10497,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_tf32_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
+template <class Result = detail::tf32_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::tf32, Result>,
@@ -10511,7 +10511,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_tf32_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
+template <class Result = detail::tf32_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_pzo_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::tf32, Result>,
@@ -10524,7 +10524,7 @@ PTXGEN_DEVICE Result cvt_rz_pzo_tf32_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
+template <class Result = detail::tf32_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::tf32, Result>,
@@ -10537,7 +10537,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_tf32_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
+template <class Result = detail::tf32_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::tf32, Result>,
@@ -10550,7 +10550,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_tf32_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
+template <class Result = detail::tf32_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::tf32, Result>,
@@ -10564,7 +10564,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_tf32_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class ScaleType, class Guard>
+template <class Result = detail::e4m3x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -10588,7 +10588,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(Guard guard, fl
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class ScaleType, class Guard>
+template <class Result = detail::e5m2x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -10612,7 +10612,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32(Guard guard, fl
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class ScaleType, class Guard>
+template <class Result = detail::e2m3x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -10636,7 +10636,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32(Guard guard, fl
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class ScaleType, class Guard>
+template <class Result = detail::e3m2x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -10660,7 +10660,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32(Guard guard, fl
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class ScaleType, class Guard>
+template <class Result = detail::e2m1x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -10687,7 +10687,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32(Guard guard, fl
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class Guard>
+template <class Result = detail::e4m3x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e4m3, Result>,
@@ -10700,7 +10700,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f32(Guard guard, float hi, floa
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class Guard>
+template <class Result = detail::e5m2x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e5m2, Result>,
@@ -10713,7 +10713,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f32(Guard guard, float hi, floa
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class Guard>
+template <class Result = detail::e2m3x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e2m3, Result>,
@@ -10726,7 +10726,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f32(Guard guard, float hi, floa
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class Guard>
+template <class Result = detail::e3m2x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e3m2, Result>,
@@ -10739,7 +10739,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f32(Guard guard, float hi, floa
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class Guard>
+template <class Result = detail::e2m1x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::e2m1, Result>,
@@ -10760,7 +10760,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f32(Guard guard, float hi, floa
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class ScaleType, class Guard>
+template <class Result = detail::e4m3x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -10785,7 +10785,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class ScaleType, class Guard>
+template <class Result = detail::e5m2x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -10810,7 +10810,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class ScaleType, class Guard>
+template <class Result = detail::e2m3x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -10835,7 +10835,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class ScaleType, class Guard>
+template <class Result = detail::e3m2x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -10860,7 +10860,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class ScaleType, class Guard>
+template <class Result = detail::e2m1x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -10888,7 +10888,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class ScaleType, class Guard>
+template <class Result = detail::e4m3x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -10913,7 +10913,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class ScaleType, class Guard>
+template <class Result = detail::e5m2x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -10938,7 +10938,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class ScaleType, class Guard>
+template <class Result = detail::e2m3x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -10963,7 +10963,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class ScaleType, class Guard>
+template <class Result = detail::e3m2x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -10988,7 +10988,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class ScaleType, class Guard>
+template <class Result = detail::e2m1x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11016,7 +11016,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class Guard>
+template <class Result = detail::e4m3x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e4m3, Result>,
@@ -11030,7 +11030,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f32(Guard guard, float hi,
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class Guard>
+template <class Result = detail::e5m2x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e5m2, Result>,
@@ -11044,7 +11044,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f32(Guard guard, float hi,
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class Guard>
+template <class Result = detail::e2m3x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e2m3, Result>,
@@ -11058,7 +11058,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f32(Guard guard, float hi,
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class Guard>
+template <class Result = detail::e3m2x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e3m2, Result>,
@@ -11072,7 +11072,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f32(Guard guard, float hi,
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class Guard>
+template <class Result = detail::e2m1x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::e2m1, Result>,
@@ -11094,7 +11094,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f32(Guard guard, float hi,
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class ScaleType, class Guard>
+template <class Result = detail::e4m3x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11119,7 +11119,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class ScaleType, class Guard>
+template <class Result = detail::e5m2x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11144,7 +11144,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class ScaleType, class Guard>
+template <class Result = detail::e2m3x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11169,7 +11169,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class ScaleType, class Guard>
+template <class Result = detail::e3m2x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11194,7 +11194,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class ScaleType, class Guard>
+template <class Result = detail::e2m1x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11222,7 +11222,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class Guard>
+template <class Result = detail::e4m3x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e4m3, Result>,
@@ -11235,7 +11235,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f32(Guard guard, float hi, float lo
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class Guard>
+template <class Result = detail::e5m2x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e5m2, Result>,
@@ -11248,7 +11248,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f32(Guard guard, float hi, float lo
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class Guard>
+template <class Result = detail::e2m3x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e2m3, Result>,
@@ -11261,7 +11261,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f32(Guard guard, float hi, float lo
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class Guard>
+template <class Result = detail::e3m2x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e3m2, Result>,
@@ -11274,7 +11274,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f32(Guard guard, float hi, float lo
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class Guard>
+template <class Result = detail::e2m1x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::e2m1, Result>,
@@ -11295,7 +11295,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f32(Guard guard, float hi, float lo
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class ScaleType, class Guard>
+template <class Result = detail::e4m3x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -11319,7 +11319,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f32(Guard guard, fl
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class ScaleType, class Guard>
+template <class Result = detail::e5m2x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -11343,7 +11343,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f32(Guard guard, fl
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class ScaleType, class Guard>
+template <class Result = detail::e2m3x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -11367,7 +11367,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f32(Guard guard, fl
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class ScaleType, class Guard>
+template <class Result = detail::e3m2x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -11391,7 +11391,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f32(Guard guard, fl
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class ScaleType, class Guard>
+template <class Result = detail::e2m1x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -11418,7 +11418,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32(Guard guard, fl
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class Guard>
+template <class Result = detail::e4m3x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e4m3, Result>,
@@ -11431,7 +11431,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f32(Guard guard, float hi, floa
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class Guard>
+template <class Result = detail::e5m2x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e5m2, Result>,
@@ -11444,7 +11444,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f32(Guard guard, float hi, floa
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class Guard>
+template <class Result = detail::e2m3x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e2m3, Result>,
@@ -11457,7 +11457,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f32(Guard guard, float hi, floa
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class Guard>
+template <class Result = detail::e3m2x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e3m2, Result>,
@@ -11470,7 +11470,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f32(Guard guard, float hi, floa
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class Guard>
+template <class Result = detail::e2m1x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::e2m1, Result>,
@@ -11491,7 +11491,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f32(Guard guard, float hi, floa
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class ScaleType, class Guard>
+template <class Result = detail::e4m3x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11516,7 +11516,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class ScaleType, class Guard>
+template <class Result = detail::e5m2x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11541,7 +11541,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class ScaleType, class Guard>
+template <class Result = detail::e2m3x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11566,7 +11566,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class ScaleType, class Guard>
+template <class Result = detail::e3m2x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11591,7 +11591,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class ScaleType, class Guard>
+template <class Result = detail::e2m1x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11619,7 +11619,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class Guard>
+template <class Result = detail::e4m3x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e4m3, Result>,
@@ -11632,7 +11632,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f32(Guard guard, float hi, flo
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class Guard>
+template <class Result = detail::e5m2x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e5m2, Result>,
@@ -11645,7 +11645,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f32(Guard guard, float hi, flo
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class Guard>
+template <class Result = detail::e2m3x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e2m3, Result>,
@@ -11658,7 +11658,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f32(Guard guard, float hi, flo
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class Guard>
+template <class Result = detail::e3m2x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e3m2, Result>,
@@ -11671,7 +11671,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f32(Guard guard, float hi, flo
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class Guard>
+template <class Result = detail::e2m1x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::e2m1, Result>,
@@ -11692,7 +11692,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f32(Guard guard, float hi, flo
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class ScaleType, class Guard>
+template <class Result = detail::e4m3x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11717,7 +11717,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class ScaleType, class Guard>
+template <class Result = detail::e5m2x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11742,7 +11742,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class ScaleType, class Guard>
+template <class Result = detail::e2m3x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11767,7 +11767,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class ScaleType, class Guard>
+template <class Result = detail::e3m2x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11792,7 +11792,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class ScaleType, class Guard>
+template <class Result = detail::e2m1x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11820,7 +11820,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class Guard>
+template <class Result = detail::e4m3x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e4m3, Result>,
@@ -11834,7 +11834,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f32(Guard guard, float hi,
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class Guard>
+template <class Result = detail::e5m2x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e5m2, Result>,
@@ -11848,7 +11848,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f32(Guard guard, float hi,
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class Guard>
+template <class Result = detail::e2m3x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e2m3, Result>,
@@ -11862,7 +11862,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f32(Guard guard, float hi,
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class Guard>
+template <class Result = detail::e3m2x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e3m2, Result>,
@@ -11876,7 +11876,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f32(Guard guard, float hi,
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class Guard>
+template <class Result = detail::e2m1x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::e2m1, Result>,
@@ -11898,7 +11898,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f32(Guard guard, float hi,
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class ScaleType, class Guard>
+template <class Result = detail::e4m3x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11923,7 +11923,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class ScaleType, class Guard>
+template <class Result = detail::e5m2x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11948,7 +11948,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class ScaleType, class Guard>
+template <class Result = detail::e2m3x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11973,7 +11973,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class ScaleType, class Guard>
+template <class Result = detail::e3m2x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11998,7 +11998,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class ScaleType, class Guard>
+template <class Result = detail::e2m1x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12026,8 +12026,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e4m3x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12053,8 +12052,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(Guard guard, 
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e4m3x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12080,8 +12078,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e5m2x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12107,8 +12104,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(Guard guard, 
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e5m2x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12134,8 +12130,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e2m3x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12161,8 +12156,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(Guard guard, 
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e2m3x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12188,8 +12182,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e3m2x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12215,8 +12208,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(Guard guard, 
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e3m2x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12242,8 +12234,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e2m1x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12272,8 +12263,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(Guard guard, 
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e2m1x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12302,7 +12292,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::e4m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -12317,7 +12307,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::e4m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -12333,7 +12323,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class Guard>
+template <class Result = detail::e5m2x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -12348,7 +12338,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class Guard>
+template <class Result = detail::e5m2x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -12364,7 +12354,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::e2m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -12379,7 +12369,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::e2m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -12395,7 +12385,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class Guard>
+template <class Result = detail::e3m2x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -12410,7 +12400,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class Guard>
+template <class Result = detail::e3m2x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -12426,7 +12416,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class Guard>
+template <class Result = detail::e2m1x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -12449,7 +12439,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class Guard>
+template <class Result = detail::e2m1x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -12473,8 +12463,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e4m3x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12500,8 +12489,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Guard gua
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e4m3x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12527,8 +12515,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e5m2x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12554,8 +12541,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Guard gua
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e5m2x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12581,8 +12567,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e2m3x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12608,8 +12593,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Guard gua
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e2m3x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12635,8 +12619,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e3m2x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12662,8 +12645,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Guard gua
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e3m2x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12689,8 +12671,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e2m1x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12719,8 +12700,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Guard gua
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e2m1x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12749,8 +12729,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e4m3x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12776,8 +12755,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e4m3x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12803,8 +12781,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e5m2x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12830,8 +12807,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e5m2x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12857,8 +12833,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e2m3x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12884,8 +12859,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e2m3x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12911,8 +12885,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e3m2x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12938,8 +12911,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e3m2x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12965,8 +12937,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e2m1x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12995,8 +12966,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e2m1x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13025,7 +12995,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::e4m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13041,7 +13011,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f16x2(Guard guard, AType a
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::e4m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13057,7 +13027,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_bf16x2(Guard guard, AType 
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class Guard>
+template <class Result = detail::e5m2x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13073,7 +13043,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f16x2(Guard guard, AType a
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class Guard>
+template <class Result = detail::e5m2x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13089,7 +13059,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_bf16x2(Guard guard, AType 
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::e2m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13105,7 +13075,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f16x2(Guard guard, AType a
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::e2m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13121,7 +13091,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_bf16x2(Guard guard, AType 
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class Guard>
+template <class Result = detail::e3m2x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13137,7 +13107,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f16x2(Guard guard, AType a
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class Guard>
+template <class Result = detail::e3m2x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13153,7 +13123,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_bf16x2(Guard guard, AType 
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class Guard>
+template <class Result = detail::e2m1x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -13177,7 +13147,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f16x2(Guard guard, AType a
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class Guard>
+template <class Result = detail::e2m1x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -13201,8 +13171,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_bf16x2(Guard guard, AType 
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e4m3x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13228,8 +13197,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Guar
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e4m3x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13255,8 +13223,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Gua
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e5m2x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13282,8 +13249,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Guar
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e5m2x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13309,8 +13275,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Gua
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e2m3x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13336,8 +13301,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Guar
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e2m3x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13363,8 +13327,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Gua
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e3m2x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13390,8 +13353,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Guar
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e3m2x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13417,8 +13379,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Gua
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e2m1x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13447,8 +13408,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Guar
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e2m1x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13477,7 +13437,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Gua
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::e4m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13492,7 +13452,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::e4m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13507,7 +13467,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class Guard>
+template <class Result = detail::e5m2x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13522,7 +13482,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class Guard>
+template <class Result = detail::e5m2x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13537,7 +13497,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::e2m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13552,7 +13512,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::e2m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13567,7 +13527,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class Guard>
+template <class Result = detail::e3m2x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13582,7 +13542,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class Guard>
+template <class Result = detail::e3m2x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13597,7 +13557,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class Guard>
+template <class Result = detail::e2m1x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -13620,7 +13580,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class Guard>
+template <class Result = detail::e2m1x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -13643,8 +13603,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e4m3x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13670,8 +13629,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(Guard guard, 
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e4m3x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13697,8 +13655,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e5m2x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13724,8 +13681,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(Guard guard, 
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e5m2x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13751,8 +13707,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e2m3x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13778,8 +13733,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(Guard guard, 
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e2m3x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13805,8 +13759,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e3m2x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13832,8 +13785,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(Guard guard, 
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e3m2x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13859,8 +13811,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e2m1x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13889,8 +13840,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(Guard guard, 
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e2m1x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13919,7 +13869,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::e4m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13934,7 +13884,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::e4m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13950,7 +13900,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class Guard>
+template <class Result = detail::e5m2x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13965,7 +13915,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class Guard>
+template <class Result = detail::e5m2x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13981,7 +13931,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::e2m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13996,7 +13946,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::e2m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14012,7 +13962,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class Guard>
+template <class Result = detail::e3m2x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14027,7 +13977,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class Guard>
+template <class Result = detail::e3m2x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14043,7 +13993,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class Guard>
+template <class Result = detail::e2m1x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -14066,7 +14016,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class Guard>
+template <class Result = detail::e2m1x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -14090,8 +14040,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e4m3x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -14117,8 +14066,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Guard gua
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e4m3x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -14144,8 +14092,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e5m2x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -14171,8 +14118,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Guard gua
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e5m2x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -14198,8 +14144,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e2m3x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -14225,8 +14170,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Guard gua
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e2m3x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -14252,8 +14196,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e3m2x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -14279,8 +14222,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Guard gua
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e3m2x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -14306,8 +14248,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e2m1x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -14336,8 +14277,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Guard gua
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e2m1x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -14366,7 +14306,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::e4m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14382,7 +14322,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::e4m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14398,7 +14338,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class Guard>
+template <class Result = detail::e5m2x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14414,7 +14354,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class Guard>
+template <class Result = detail::e5m2x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14430,7 +14370,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::e2m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14446,7 +14386,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::e2m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14462,7 +14402,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class Guard>
+template <class Result = detail::e3m2x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14478,7 +14418,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class Guard>
+template <class Result = detail::e3m2x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14494,7 +14434,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class Guard>
+template <class Result = detail::e2m1x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -14518,7 +14458,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class Guard>
+template <class Result = detail::e2m1x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -14542,8 +14482,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e4m3x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -14569,8 +14508,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e4m3x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -14596,8 +14534,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e5m2x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -14623,8 +14560,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e5m2x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -14650,8 +14586,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e2m3x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -14677,8 +14612,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e2m3x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -14704,8 +14638,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e3m2x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -14731,8 +14664,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e3m2x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -14758,8 +14690,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e2m1x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -14788,8 +14719,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e2m1x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -14818,7 +14748,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::e4m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14834,7 +14764,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f16x2(Guard guard, AType a
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::e4m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14850,7 +14780,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_bf16x2(Guard guard, AType 
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class Guard>
+template <class Result = detail::e5m2x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14866,7 +14796,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f16x2(Guard guard, AType a
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class Guard>
+template <class Result = detail::e5m2x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14882,7 +14812,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_bf16x2(Guard guard, AType 
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::e2m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14898,7 +14828,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f16x2(Guard guard, AType a
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::e2m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14914,7 +14844,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_bf16x2(Guard guard, AType 
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class Guard>
+template <class Result = detail::e3m2x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14930,7 +14860,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f16x2(Guard guard, AType a
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class Guard>
+template <class Result = detail::e3m2x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14946,7 +14876,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_bf16x2(Guard guard, AType 
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class Guard>
+template <class Result = detail::e2m1x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -14970,7 +14900,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2(Guard guard, AType a
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class Guard>
+template <class Result = detail::e2m1x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -14994,8 +14924,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2(Guard guard, AType 
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e4m3x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -15021,8 +14950,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Guar
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e4m3x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -15048,8 +14976,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Gua
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e5m2x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -15075,8 +15002,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Guar
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e5m2x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -15102,8 +15028,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Gua
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e2m3x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -15129,8 +15054,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Guar
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e2m3x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -15156,8 +15080,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Gua
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e3m2x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -15183,8 +15106,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Guar
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e3m2x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -15210,8 +15132,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Gua
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e2m1x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -15240,8 +15161,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Guar
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::e2m1x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -15270,7 +15190,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Gua
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType, class Guard>
+template <class Result = detail::f16x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_f16x2_ue5m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -15285,7 +15205,7 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_ue5m3x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_ue5m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -15300,8 +15220,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_ue5m3x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_ue5m3x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -15319,7 +15238,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_ue5m3x2(Guard guard, AType a,
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_ue5m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -15334,8 +15253,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_ue5m3x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_ue5m3x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -15354,7 +15272,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_ue5m3x2(Guard guard
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class Guard>
+template <class Result = detail::ue5m3x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue5m3, Result>,
@@ -15367,7 +15285,7 @@ PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f32(Guard guard, float hi, float lo) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class ScaleType, class Guard>
+template <class Result = detail::ue5m3x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15391,7 +15309,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(Guard guard, float hi, f
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class Guard>
+template <class Result = detail::ue5m3x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue5m3, Result>,
@@ -15404,7 +15322,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f32(Guard guard, float hi, float l
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class ScaleType, class Guard>
+template <class Result = detail::ue5m3x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15428,7 +15346,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(Guard guard, f
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class Guard>
+template <class Result = detail::ue5m3x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue5m3, Result>,
@@ -15441,7 +15359,7 @@ PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f32(Guard guard, float hi, float lo) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class ScaleType, class Guard>
+template <class Result = detail::ue5m3x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15465,7 +15383,7 @@ PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32(Guard guard, float hi, f
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class Guard>
+template <class Result = detail::ue5m3x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue5m3, Result>,
@@ -15478,7 +15396,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f32(Guard guard, float hi, float l
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class ScaleType, class Guard>
+template <class Result = detail::ue5m3x2_result, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15502,7 +15420,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(Guard guard, f
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class Guard>
+template <class Result = detail::ue5m3x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue5m3, Result>,
@@ -15515,7 +15433,7 @@ PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f32(Guard guard, float hi, float lo) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class Guard>
+template <class Result = detail::ue5m3x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue5m3, Result>,
@@ -15528,7 +15446,7 @@ PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f32(Guard guard, float hi, float l
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::ue5m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15543,7 +15461,7 @@ PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::ue5m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_ue5m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15558,8 +15476,7 @@ PTXGEN_DEVICE Result cvt_rn_ue5m3x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::ue5m3x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -15585,8 +15502,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(Guard guard, AType a, 
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::ue5m3x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -15612,7 +15528,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_bf16x2(Guard guard, AType a,
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::ue5m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15627,7 +15543,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::ue5m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15642,8 +15558,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::ue5m3x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -15669,8 +15584,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::ue5m3x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -15696,7 +15610,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(Guard guard
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::ue5m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15711,7 +15625,7 @@ PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::ue5m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_ue5m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15726,8 +15640,7 @@ PTXGEN_DEVICE Result cvt_rz_ue5m3x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::ue5m3x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -15753,8 +15666,7 @@ PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2(Guard guard, AType a, 
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::ue5m3x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -15780,7 +15692,7 @@ PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2(Guard guard, AType a,
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::ue5m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15795,7 +15707,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::ue5m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15810,8 +15722,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::ue5m3x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -15837,8 +15748,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class ScaleType, class Guard>
+template <class Result = detail::ue5m3x2_result, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -15864,7 +15774,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(Guard guard
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::ue5m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15879,7 +15789,7 @@ PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::ue5m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rp_ue5m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15894,7 +15804,7 @@ PTXGEN_DEVICE Result cvt_rp_ue5m3x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::ue5m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15909,7 +15819,7 @@ PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::ue5m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15925,866 +15835,854 @@ PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_bf16x2(Guard guard, AType a) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_f16_f32(
-  Others...) {
+template <class Result = detail::f16_result, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_f16_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_F16_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_bf16_f32(
-  Others...) {
+template <class Result = detail::bf16_result, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_bf16_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_BF16_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16_f32(
+template <class Result = detail::f16_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_F16_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16_f32(
+template <class Result = detail::bf16_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_BF16_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16_f32(
+template <class Result = detail::f16_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_F16_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16_f32(
+template <class Result = detail::bf16_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_BF16_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16_f32(
+template <class Result = detail::f16_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_F16_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16_f32(
+template <class Result = detail::bf16_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_BF16_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_f16_f32(
-  Others...) {
+template <class Result = detail::f16_result, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_f16_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_F16_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_bf16_f32(
-  Others...) {
+template <class Result = detail::bf16_result, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_bf16_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_BF16_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16_f32(
+template <class Result = detail::f16_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_F16_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16_f32(
+template <class Result = detail::bf16_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_BF16_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16_f32(
+template <class Result = detail::f16_result, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_F16_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16_f32(
+template <class Result = detail::bf16_result, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_BF16_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16_f32(
+template <class Result = detail::f16_result, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_F16_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16_f32(
+template <class Result = detail::bf16_result, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_BF16_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_f16x2_f32(
-  Others...) {
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_f16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_F16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_bf16x2_f32(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_bf16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_BF16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16x2_f32(
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_F16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16x2_f32(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_BF16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16x2_f32(
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_F16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16x2_f32(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_BF16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16x2_f32(
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_F16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16x2_f32(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_BF16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_f16x2_f32(
-  Others...) {
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_f16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_F16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_bf16x2_f32(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_bf16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_BF16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16x2_f32(
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_F16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16x2_f32(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_BF16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16x2_f32(
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_F16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16x2_f32(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_BF16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16x2_f32(
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_F16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16x2_f32(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_BF16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_tf32_f32(
-  Others...) {
+template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_tf32_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_TF32_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_tf32_f32(
+template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_tf32_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_TF32_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_tf32_f32(
+template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_tf32_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_TF32_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_tf32_f32(
+template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_tf32_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_TF32_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_tf32_f32(
-  Others...) {
+template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_tf32_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_TF32_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_tf32_f32(
+template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_tf32_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_TF32_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_tf32_f32(
+template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_tf32_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_TF32_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_tf32_f32(
+template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_tf32_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_TF32_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f32(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E4M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f32(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E5M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f32(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f32(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E3M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f32(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f32(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f32(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f32(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f32(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f32(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f32(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E4M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f32(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E5M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f32(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f32(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E3M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f32(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f32(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f32(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f32(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f32(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f32(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f32(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f32(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f32(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f32(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f32(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f32(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f32(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f32(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f32(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f32(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f32(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f32(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f32(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f32(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_bf16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_bf16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_bf16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_bf16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_bf16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_bf16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_bf16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_bf16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_bf16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_bf16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_bf16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_bf16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_bf16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_bf16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_bf16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_bf16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_bf16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_bf16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_bf16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_bf16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_bf16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_bf16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_bf16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_bf16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_bf16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_bf16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_bf16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_bf16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_bf16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_ue5m3x2(
-  Others...) {
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_ue5m3x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_F16X2_UE5M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_ue5m3x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_ue5m3x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_UE5M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_ue5m3x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_ue5m3x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_UE5M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_ue5m3x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_ue5m3x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_UE5M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_ue5m3x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_ue5m3x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_UE5M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f32(
-  Others...) {
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_UE5M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f32(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f32(
-  Others...) {
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_UE5M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f32(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f32(
-  Others...) {
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_UE5M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f32(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f16x2(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_UE5M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_bf16x2(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_bf16x2(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f16x2(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_bf16x2(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f16x2(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_UE5M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_bf16x2(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f16x2(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_bf16x2(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f16x2(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_UE5M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_bf16x2(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f16x2(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_bf16x2(
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_BF16X2", true); return {}; }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
 
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
+template <class Result = detail::tf32_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::tf32, Result>,
@@ -16797,7 +16695,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_tf32_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
+template <class Result = detail::tf32_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::tf32, Result>,
@@ -16810,7 +16708,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_tf32_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
+template <class Result = detail::tf32_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::tf32, Result>,
@@ -16823,7 +16721,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_tf32_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
+template <class Result = detail::tf32_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::tf32, Result>,
@@ -16837,23 +16735,23 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_tf32_f32(Guard guard, float a) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_tf32_f32(
+template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_tf32_f32(
   Others...) {
   PTXGEN_NEEDS_SM100_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_TF32_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_tf32_f32(
+template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_tf32_f32(
   Others...) {
   PTXGEN_NEEDS_SM100_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_TF32_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_tf32_f32(
+template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_tf32_f32(
   Others...) {
   PTXGEN_NEEDS_SM100_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_TF32_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_tf32_f32(
+template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_tf32_f32(
   Others...) {
   PTXGEN_NEEDS_SM100_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_TF32_F32", true); return {}; }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
 
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class Guard>
+template <class Result = detail::e2m3x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e2m3, Result>,
@@ -16866,7 +16764,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f32(Guard guard, float hi, float lo
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class Guard>
+template <class Result = detail::e3m2x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e3m2, Result>,
@@ -16879,7 +16777,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f32(Guard guard, float hi, float lo
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class Guard>
+template <class Result = detail::e2m1x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::e2m1, Result>,
@@ -16900,7 +16798,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f32(Guard guard, float hi, float lo
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class Guard>
+template <class Result = detail::e2m3x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e2m3, Result>,
@@ -16914,7 +16812,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f32(Guard guard, float hi, flo
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class Guard>
+template <class Result = detail::e3m2x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e3m2, Result>,
@@ -16928,7 +16826,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f32(Guard guard, float hi, flo
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class Guard>
+template <class Result = detail::e2m1x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::e2m1, Result>,
@@ -16950,7 +16848,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f32(Guard guard, float hi, flo
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType, class Guard>
+template <class Result = detail::f16x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_f16x2_e2m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -16965,7 +16863,7 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e2m3x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType, class Guard>
+template <class Result = detail::f16x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_f16x2_e3m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -16980,7 +16878,7 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e3m2x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType, class Guard>
+template <class Result = detail::f16x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_f16x2_e2m1x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17002,7 +16900,7 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e2m1x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType, class Guard>
+template <class Result = detail::f16x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17017,7 +16915,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m3x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType, class Guard>
+template <class Result = detail::f16x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e3m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17032,7 +16930,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e3m2x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType, class Guard>
+template <class Result = detail::f16x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m1x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17054,7 +16952,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m1x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class Guard>
+template <class Result = detail::ue8m0x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_ue8m0x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue8m0, Result>,
@@ -17067,7 +16965,7 @@ PTXGEN_DEVICE Result cvt_rz_ue8m0x2_f32(Guard guard, float hi, float lo) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class Guard>
+template <class Result = detail::ue8m0x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue8m0, Result>,
@@ -17080,7 +16978,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_f32(Guard guard, float hi, float l
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class Guard>
+template <class Result = detail::ue8m0x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rp_ue8m0x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue8m0, Result>,
@@ -17093,7 +16991,7 @@ PTXGEN_DEVICE Result cvt_rp_ue8m0x2_f32(Guard guard, float hi, float lo) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class Guard>
+template <class Result = detail::ue8m0x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue8m0, Result>,
@@ -17106,7 +17004,7 @@ PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_f32(Guard guard, float hi, float l
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class AType, class Guard>
+template <class Result = detail::ue8m0x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_ue8m0x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -17121,7 +17019,7 @@ PTXGEN_DEVICE Result cvt_rz_ue8m0x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class AType, class Guard>
+template <class Result = detail::ue8m0x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -17136,7 +17034,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class AType, class Guard>
+template <class Result = detail::ue8m0x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rp_ue8m0x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -17151,7 +17049,7 @@ PTXGEN_DEVICE Result cvt_rp_ue8m0x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class AType, class Guard>
+template <class Result = detail::ue8m0x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -17166,7 +17064,7 @@ PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_ue8m0x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17182,74 +17080,69 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_ue8m0x2(Guard guard, AType a) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f32(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f32(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f32(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f32(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f32(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f32(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_e2m3x2(
-  Others...) {
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_e2m3x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_F16X2_E2M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_e3m2x2(
-  Others...) {
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_e3m2x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_F16X2_E3M2X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_e2m1x2(
-  Others...) {
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_e2m1x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_F16X2_E2M1X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m3x2(
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E2M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e3m2x2(
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e3m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E3M2X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m1x2(
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m1x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E2M1X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_ue8m0x2_f32(
-  Others...) {
+template <class Result = detail::ue8m0x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_ue8m0x2_f32(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_UE8M0X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_f32(
+template <class Result = detail::ue8m0x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_f32(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE8M0X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rp_ue8m0x2_f32(
-  Others...) {
+template <class Result = detail::ue8m0x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_ue8m0x2_f32(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RP_UE8M0X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_f32(
+template <class Result = detail::ue8m0x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_f32(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE8M0X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_ue8m0x2_bf16x2(
+template <class Result = detail::ue8m0x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_ue8m0x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_UE8M0X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_bf16x2(
+template <class Result = detail::ue8m0x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE8M0X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rp_ue8m0x2_bf16x2(
+template <class Result = detail::ue8m0x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_ue8m0x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RP_UE8M0X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_bf16x2(
+template <class Result = detail::ue8m0x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE8M0X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_ue8m0x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_ue8m0x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_UE8M0X2", true); return {}; }
 #endif
 
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100F && PTXGEN_PTX >= 910) || (PTXGEN_SM_101F && PTXGEN_PTX >= 910) || (PTXGEN_SM_120F && PTXGEN_PTX >= 910))
 
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::e4m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -17264,7 +17157,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class Guard>
+template <class Result = detail::e5m2x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -17279,7 +17172,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::e2m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -17294,7 +17187,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::e2m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -17309,7 +17202,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class Guard>
+template <class Result = detail::e3m2x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -17324,7 +17217,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class Guard>
+template <class Result = detail::e3m2x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -17339,7 +17232,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class Guard>
+template <class Result = detail::e2m1x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -17362,7 +17255,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class Guard>
+template <class Result = detail::e2m1x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -17385,7 +17278,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::e4m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -17401,7 +17294,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class Guard>
+template <class Result = detail::e5m2x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -17417,7 +17310,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::e2m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -17433,7 +17326,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class Guard>
+template <class Result = detail::e2m3x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -17449,7 +17342,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class Guard>
+template <class Result = detail::e3m2x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -17465,7 +17358,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class Guard>
+template <class Result = detail::e3m2x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -17481,7 +17374,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class Guard>
+template <class Result = detail::e2m1x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -17505,7 +17398,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class Guard>
+template <class Result = detail::e2m1x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -17530,59 +17423,59 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_bf16x2(Guard guard, AType a) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_bf16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_bf16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_bf16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_bf16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_bf16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_bf16x2(
+template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_bf16x2(
+template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_bf16x2(
+template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_bf16x2(
+template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_bf16x2(
+template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_BF16X2", true); return {}; }
 #endif
 
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920))
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e4m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17597,7 +17490,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e4m3x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e5m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17612,7 +17505,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e5m2x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17627,7 +17520,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m3x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e3m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17642,7 +17535,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e3m2x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m1x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17664,8 +17557,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m1x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17683,8 +17575,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(Guard guard, AType a, 
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17702,8 +17593,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2(Guard guard, AType a, 
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17721,8 +17611,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2(Guard guard, AType a, 
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e3m2x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17740,8 +17629,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e3m2x2(Guard guard, AType a, 
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
@@ -17767,7 +17655,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2(Guard guard, AType a, 
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e4m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17782,7 +17670,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e4m3x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e5m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17797,7 +17685,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e5m2x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17812,7 +17700,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m3x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e3m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17827,7 +17715,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e3m2x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m1x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17849,8 +17737,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m1x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17869,8 +17756,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17889,8 +17775,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17909,8 +17794,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17929,8 +17813,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
@@ -17956,7 +17839,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e4m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17971,7 +17854,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e4m3x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e5m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17986,7 +17869,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e5m2x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18001,7 +17884,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m3x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e3m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18016,7 +17899,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e3m2x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m1x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18038,8 +17921,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m1x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18058,8 +17940,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2(Guard guard, ATyp
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18078,8 +17959,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2(Guard guard, ATyp
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18098,8 +17978,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2(Guard guard, ATyp
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e3m2x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18118,8 +17997,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e3m2x2(Guard guard, ATyp
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
@@ -18145,7 +18023,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2(Guard guard, ATyp
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e4m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18161,7 +18039,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e4m3x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e5m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18177,7 +18055,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e5m2x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18193,7 +18071,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m3x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e3m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18209,7 +18087,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e3m2x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m1x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18232,8 +18110,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m1x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18252,8 +18129,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18272,8 +18148,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18292,8 +18167,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18312,8 +18186,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
@@ -18340,131 +18213,131 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(Guard g
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e4m3x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e4m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_E4M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e5m2x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e5m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_E5M2X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m3x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_E2M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e3m2x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e3m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_E3M2X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m1x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m1x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_E2M1X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E4M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E5M2X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E2M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e3m2x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e3m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E3M2X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E2M1X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e4m3x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e4m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E4M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e5m2x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e5m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E5M2X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m3x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E2M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e3m2x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e3m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E3M2X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m1x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m1x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E2M1X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E4M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E5M2X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E3M2X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M1X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e4m3x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e4m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E4M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e5m2x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e5m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E5M2X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m3x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E2M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e3m2x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e3m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E3M2X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m1x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m1x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E2M1X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E4M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E5M2X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E2M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e3m2x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e3m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E3M2X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E2M1X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e4m3x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e4m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E4M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e5m2x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e5m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E5M2X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m3x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E2M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e3m2x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e3m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E3M2X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m1x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m1x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E2M1X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E4M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E5M2X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M3X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E3M2X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M1X2", true); return {}; }
 #endif
 
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
 
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class RandomType, class Guard>
+template <class Result = detail::f16x2_result, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_f16x2_f32(Guard guard, float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18478,7 +18351,7 @@ PTXGEN_DEVICE Result cvt_rs_f16x2_f32(Guard guard, float hi, float lo, RandomTyp
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class RandomType, class Guard>
+template <class Result = detail::bf16x2_result, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_bf16x2_f32(Guard guard, float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18493,7 +18366,7 @@ PTXGEN_DEVICE Result cvt_rs_bf16x2_f32(Guard guard, float hi, float lo, RandomTy
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class RandomType, class Guard>
+template <class Result = detail::f16x2_result, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_satfinite_f16x2_f32(Guard guard, float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18508,7 +18381,7 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_f16x2_f32(Guard guard, float hi, float lo,
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class RandomType, class Guard>
+template <class Result = detail::bf16x2_result, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_satfinite_bf16x2_f32(Guard guard, float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18523,7 +18396,7 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_bf16x2_f32(Guard guard, float hi, float lo
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class RandomType, class Guard>
+template <class Result = detail::f16x2_result, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_relu_f16x2_f32(Guard guard, float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18538,7 +18411,7 @@ PTXGEN_DEVICE Result cvt_rs_relu_f16x2_f32(Guard guard, float hi, float lo, Rand
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class RandomType, class Guard>
+template <class Result = detail::bf16x2_result, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_relu_bf16x2_f32(Guard guard, float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18553,7 +18426,7 @@ PTXGEN_DEVICE Result cvt_rs_relu_bf16x2_f32(Guard guard, float hi, float lo, Ran
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class RandomType, class Guard>
+template <class Result = detail::f16x2_result, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_f16x2_f32(Guard guard, float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18568,7 +18441,7 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_f16x2_f32(Guard guard, float hi, floa
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class RandomType, class Guard>
+template <class Result = detail::bf16x2_result, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_bf16x2_f32(Guard guard, float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18583,7 +18456,7 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_bf16x2_f32(Guard guard, float hi, flo
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::e4m3, uint32_t>, class RandomType, class Guard>
+template <class Result = detail::e4m3x4_result, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_satfinite_e4m3x4_f32(Guard guard, const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18603,7 +18476,7 @@ template <class... Explicit, class ValuesType, class... Others, class Guard, det
 PTXGEN_DEVICE auto cvt_rs_satfinite_e4m3x4_f32(Guard guard, ValuesType&& values, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cvt_rs_satfinite_e4m3x4_f32<Explicit...>(guard, detail::input<4>(values), others...))
 
-template <class Result = detail::format_bits<number_format::e5m2, uint32_t>, class RandomType, class Guard>
+template <class Result = detail::e5m2x4_result, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_satfinite_e5m2x4_f32(Guard guard, const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18623,7 +18496,7 @@ template <class... Explicit, class ValuesType, class... Others, class Guard, det
 PTXGEN_DEVICE auto cvt_rs_satfinite_e5m2x4_f32(Guard guard, ValuesType&& values, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cvt_rs_satfinite_e5m2x4_f32<Explicit...>(guard, detail::input<4>(values), others...))
 
-template <class Result = detail::format_bits<number_format::e2m3, uint32_t>, class RandomType, class Guard>
+template <class Result = detail::e2m3x4_result, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_satfinite_e2m3x4_f32(Guard guard, const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18643,7 +18516,7 @@ template <class... Explicit, class ValuesType, class... Others, class Guard, det
 PTXGEN_DEVICE auto cvt_rs_satfinite_e2m3x4_f32(Guard guard, ValuesType&& values, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cvt_rs_satfinite_e2m3x4_f32<Explicit...>(guard, detail::input<4>(values), others...))
 
-template <class Result = detail::format_bits<number_format::e3m2, uint32_t>, class RandomType, class Guard>
+template <class Result = detail::e3m2x4_result, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_satfinite_e3m2x4_f32(Guard guard, const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18663,7 +18536,7 @@ template <class... Explicit, class ValuesType, class... Others, class Guard, det
 PTXGEN_DEVICE auto cvt_rs_satfinite_e3m2x4_f32(Guard guard, ValuesType&& values, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cvt_rs_satfinite_e3m2x4_f32<Explicit...>(guard, detail::input<4>(values), others...))
 
-template <class Result = detail::format_bits<number_format::e2m1, uint16_t>, class RandomType, class Guard>
+template <class Result = detail::e2m1x4_result, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_satfinite_e2m1x4_f32(Guard guard, const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -18683,7 +18556,7 @@ template <class... Explicit, class ValuesType, class... Others, class Guard, det
 PTXGEN_DEVICE auto cvt_rs_satfinite_e2m1x4_f32(Guard guard, ValuesType&& values, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cvt_rs_satfinite_e2m1x4_f32<Explicit...>(guard, detail::input<4>(values), others...))
 
-template <class Result = detail::format_bits<number_format::e4m3, uint32_t>, class RandomType, class Guard>
+template <class Result = detail::e4m3x4_result, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e4m3x4_f32(Guard guard, const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18705,7 +18578,7 @@ PTXGEN_DEVICE auto cvt_rs_relu_satfinite_e4m3x4_f32(Guard guard, ValuesType&& va
   PTXGEN_CALLS(::ptxgen::guarded::cvt_rs_relu_satfinite_e4m3x4_f32<Explicit...>(guard, detail::input<4>(values),
       others...))
 
-template <class Result = detail::format_bits<number_format::e5m2, uint32_t>, class RandomType, class Guard>
+template <class Result = detail::e5m2x4_result, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e5m2x4_f32(Guard guard, const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18727,7 +18600,7 @@ PTXGEN_DEVICE auto cvt_rs_relu_satfinite_e5m2x4_f32(Guard guard, ValuesType&& va
   PTXGEN_CALLS(::ptxgen::guarded::cvt_rs_relu_satfinite_e5m2x4_f32<Explicit...>(guard, detail::input<4>(values),
       others...))
 
-template <class Result = detail::format_bits<number_format::e2m3, uint32_t>, class RandomType, class Guard>
+template <class Result = detail::e2m3x4_result, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m3x4_f32(Guard guard, const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18749,7 +18622,7 @@ PTXGEN_DEVICE auto cvt_rs_relu_satfinite_e2m3x4_f32(Guard guard, ValuesType&& va
   PTXGEN_CALLS(::ptxgen::guarded::cvt_rs_relu_satfinite_e2m3x4_f32<Explicit...>(guard, detail::input<4>(values),
       others...))
 
-template <class Result = detail::format_bits<number_format::e3m2, uint32_t>, class RandomType, class Guard>
+template <class Result = detail::e3m2x4_result, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e3m2x4_f32(Guard guard, const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18771,7 +18644,7 @@ PTXGEN_DEVICE auto cvt_rs_relu_satfinite_e3m2x4_f32(Guard guard, ValuesType&& va
   PTXGEN_CALLS(::ptxgen::guarded::cvt_rs_relu_satfinite_e3m2x4_f32<Explicit...>(guard, detail::input<4>(values),
       others...))
 
-template <class Result = detail::format_bits<number_format::e2m1, uint16_t>, class RandomType, class Guard>
+template <class Result = detail::e2m1x4_result, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m1x4_f32(Guard guard, const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -18794,65 +18667,63 @@ PTXGEN_DEVICE auto cvt_rs_relu_satfinite_e2m1x4_f32(Guard guard, ValuesType&& va
       others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_f16x2_f32(
-  Others...) {
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rs_f16x2_f32(Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_F16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_bf16x2_f32(
-  Others...) {
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rs_bf16x2_f32(Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_BF16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_f16x2_f32(
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_f16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_F16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_bf16x2_f32(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_bf16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_BF16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_f16x2_f32(
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_f16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_F16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_bf16x2_f32(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_bf16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_BF16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_f16x2_f32(
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_f16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_F16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_bf16x2_f32(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_bf16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_BF16X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e4m3x4_f32(
+template <class Result = detail::e4m3x4_result, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e4m3x4_f32(
   detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E4M3X4_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e5m2x4_f32(
+template <class Result = detail::e5m2x4_result, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e5m2x4_f32(
   detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E5M2X4_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e2m3x4_f32(
+template <class Result = detail::e2m3x4_result, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e2m3x4_f32(
   detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E2M3X4_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e3m2x4_f32(
+template <class Result = detail::e3m2x4_result, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e3m2x4_f32(
   detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E3M2X4_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e2m1x4_f32(
+template <class Result = detail::e2m1x4_result, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e2m1x4_f32(
   detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E2M1X4_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e4m3x4_f32(
+template <class Result = detail::e4m3x4_result, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e4m3x4_f32(
   detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E4M3X4_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e5m2x4_f32(
+template <class Result = detail::e5m2x4_result, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e5m2x4_f32(
   detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E5M2X4_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m3, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m3x4_f32(
+template <class Result = detail::e2m3x4_result, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m3x4_f32(
   detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E2M3X4_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e3m2, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e3m2x4_f32(
+template <class Result = detail::e3m2x4_result, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e3m2x4_f32(
   detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E3M2X4_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::e2m1, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m1x4_f32(
+template <class Result = detail::e2m1x4_result, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m1x4_f32(
   detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E2M1X4_F32", true); return {}; }
 #endif
 
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 910) || (PTXGEN_SM_101A && PTXGEN_PTX >= 910) || (PTXGEN_SM_103A && PTXGEN_PTX >= 910) || PTXGEN_SM_107A || (PTXGEN_SM_120A && PTXGEN_PTX >= 910) || (PTXGEN_SM_121A && PTXGEN_PTX >= 910))
 
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class Guard>
+template <class Result = detail::s2f6x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.s2f6x2.f32",
@@ -18864,7 +18735,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_f32(Guard guard, float hi, float lo
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class ScalesType, class Guard>
+template <class Result = detail::s2f6x2_result, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(Guard guard, float hi, float lo, ScalesType scales) {
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -18879,7 +18750,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(Guard guard, fl
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class Guard>
+template <class Result = detail::s2f6x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.relu.s2f6x2.f32",
@@ -18891,7 +18762,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_f32(Guard guard, float hi, flo
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class ScalesType, class Guard>
+template <class Result = detail::s2f6x2_result, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(
   Guard guard, float hi, float lo, ScalesType scales) {
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
@@ -18907,7 +18778,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class AType, class Guard>
+template <class Result = detail::s2f6x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -18921,8 +18792,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::none, uint16_t>, class AType, class ScalesType, class Guard>
+template <class Result = detail::s2f6x2_result, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
@@ -18939,7 +18809,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class AType, class Guard>
+template <class Result = detail::s2f6x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -18953,8 +18823,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::none, uint16_t>, class AType, class ScalesType, class Guard>
+template <class Result = detail::s2f6x2_result, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
@@ -18971,7 +18840,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_s2f6x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18986,8 +18855,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_s2f6x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -19004,7 +18872,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2(Guard guard, AType a, 
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_s2f6x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -19019,8 +18887,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_s2f6x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -19038,7 +18905,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(Guard guard, ATyp
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_s2f6x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -19053,8 +18920,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_s2f6x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -19071,7 +18937,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_bf16x2_s2f6x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -19086,8 +18952,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_bf16x2_s2f6x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -19105,59 +18970,59 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(Guard g
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_f32(
+template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_S2F6X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(
+template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_f32(
+template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_S2F6X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(
+template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_bf16x2(
+template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_S2F6X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(
+template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_S2F6X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_bf16x2(
+template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_S2F6X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(
+template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_s2f6x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_s2f6x2(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_S2F6X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_s2f6x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_s2f6x2(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_S2F6X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_s2f6x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_s2f6x2(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_S2F6X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_bf16x2_s2f6x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_bf16x2_s2f6x2(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_BF16X2_S2F6X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107A)
 
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class Guard>
+template <class Result = detail::s2f6x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.s2f6x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_S2F6X2_F32", true);
@@ -19168,7 +19033,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_f32(Guard guard, float hi, float lo
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class ScalesType, class Guard>
+template <class Result = detail::s2f6x2_result, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(Guard guard, float hi, float lo, ScalesType scales) {
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -19184,7 +19049,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(Guard guard, fl
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class Guard>
+template <class Result = detail::s2f6x2_result, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.s2f6x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_S2F6X2_F32", true);
@@ -19195,7 +19060,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_f32(Guard guard, float hi, flo
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class ScalesType, class Guard>
+template <class Result = detail::s2f6x2_result, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(
   Guard guard, float hi, float lo, ScalesType scales) {
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
@@ -19212,7 +19077,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class AType, class Guard>
+template <class Result = detail::s2f6x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -19225,8 +19090,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::none, uint16_t>, class AType, class ScalesType, class Guard>
+template <class Result = detail::s2f6x2_result, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
@@ -19244,7 +19108,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class AType, class Guard>
+template <class Result = detail::s2f6x2_result, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -19258,8 +19122,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <
-  class Result = detail::format_bits<number_format::none, uint16_t>, class AType, class ScalesType, class Guard>
+template <class Result = detail::s2f6x2_result, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
@@ -19278,28 +19141,28 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(Guard g
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_f32(
+template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_S2F6X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(
+template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_f32(
+template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_S2F6X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(
+template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_bf16x2(
+template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_S2F6X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(
+template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N2_UE8M0_S2F6X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(
+template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_S2F6X2_BF16X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(
+template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_BF16X2", true); return {}; }
 #endif

@@ -799,7 +799,7 @@ PTXGEN_DEVICE Returned mul_bf16x2_bf16x2_f16x2(Guard guard, AType a, BType b) {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
 
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType, class BType, class Guard>
+template <class Result = detail::f16x2_result, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result mul_ftz_rz_f16x2_f32x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
@@ -813,7 +813,7 @@ PTXGEN_DEVICE Result mul_ftz_rz_f16x2_f32x2_f32x2(Guard guard, AType a, BType b)
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class BType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result mul_rz_bf16x2_f32x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
@@ -828,10 +828,10 @@ PTXGEN_DEVICE Result mul_rz_bf16x2_f32x2_f32x2(Guard guard, AType a, BType b) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result mul_ftz_rz_f16x2_f32x2_f32x2(
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result mul_ftz_rz_f16x2_f32x2_f32x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("mul", "PTXGEN_HAS_MUL_FTZ_RZ_F16X2_F32X2_F32X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result mul_rz_bf16x2_f32x2_f32x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result mul_rz_bf16x2_f32x2_f32x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("mul", "PTXGEN_HAS_MUL_RZ_BF16X2_F32X2_F32X2", true); return {}; }
 #endif
@@ -839,8 +839,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
 
 template <
-  class Result = detail::format_bits<number_format::e5m2, uint32_t>, dot_factor Atype, dot_factor Btype,
-  class AType, class BType, class Guard>
+  class Result = detail::e5m2x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result mul_e5m2x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_MUL_E5M2X4", true);
@@ -853,8 +852,7 @@ PTXGEN_DEVICE Result mul_e5m2x4(Guard guard, factor_t<Atype>, factor_t<Btype>, A
 }
 
 template <
-  class Result = detail::format_bits<number_format::e4m3, uint32_t>, dot_factor Atype, dot_factor Btype,
-  class AType, class BType, class Guard>
+  class Result = detail::e4m3x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result mul_e4m3x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.e4m3x4", "PTXGEN_HAS_MUL_E4M3X4", true);
@@ -867,8 +865,7 @@ PTXGEN_DEVICE Result mul_e4m3x4(Guard guard, factor_t<Atype>, factor_t<Btype>, A
 }
 
 template <
-  class Result = detail::format_bits<number_format::e5m2, uint32_t>, dot_factor Atype, dot_factor Btype,
-  class AType, class BType, class Guard>
+  class Result = detail::e5m2x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result mul_satfinite_e5m2x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.satfinite.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_MUL_SATFINITE_E5M2X4",
@@ -882,8 +879,7 @@ PTXGEN_DEVICE Result mul_satfinite_e5m2x4(Guard guard, factor_t<Atype>, factor_t
 }
 
 template <
-  class Result = detail::format_bits<number_format::e4m3, uint32_t>, dot_factor Atype, dot_factor Btype,
-  class AType, class BType, class Guard>
+  class Result = detail::e4m3x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result mul_satfinite_e4m3x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.satfinite.e4m3x4", "PTXGEN_HAS_MUL_SATFINITE_E4M3X4", true);
@@ -896,8 +892,7 @@ PTXGEN_DEVICE Result mul_satfinite_e4m3x4(Guard guard, factor_t<Atype>, factor_t
 }
 
 template <
-  class Result = detail::format_bits<number_format::e5m2, uint32_t>, dot_factor Atype, dot_factor Btype,
-  class AType, class BType, class Guard>
+  class Result = detail::e5m2x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result mul_rn_e5m2x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.rn.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_MUL_RN_E5M2X4", true);
@@ -910,8 +905,7 @@ PTXGEN_DEVICE Result mul_rn_e5m2x4(Guard guard, factor_t<Atype>, factor_t<Btype>
 }
 
 template <
-  class Result = detail::format_bits<number_format::e4m3, uint32_t>, dot_factor Atype, dot_factor Btype,
-  class AType, class BType, class Guard>
+  class Result = detail::e4m3x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result mul_rn_e4m3x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.rn.e4m3x4", "PTXGEN_HAS_MUL_RN_E4M3X4", true);
@@ -924,8 +918,7 @@ PTXGEN_DEVICE Result mul_rn_e4m3x4(Guard guard, factor_t<Atype>, factor_t<Btype>
 }
 
 template <
-  class Result = detail::format_bits<number_format::e5m2, uint32_t>, dot_factor Atype, dot_factor Btype,
-  class AType, class BType, class Guard>
+  class Result = detail::e5m2x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result mul_rn_satfinite_e5m2x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.rn.satfinite.e5m2x4.e5m2x4.e5m2x4",
@@ -940,8 +933,7 @@ PTXGEN_DEVICE Result mul_rn_satfinite_e5m2x4(Guard guard, factor_t<Atype>, facto
 }
 
 template <
-  class Result = detail::format_bits<number_format::e4m3, uint32_t>, dot_factor Atype, dot_factor Btype,
-  class AType, class BType, class Guard>
+  class Result = detail::e4m3x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result mul_rn_satfinite_e4m3x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.rn.satfinite.e4m3x4", "PTXGEN_HAS_MUL_RN_SATFINITE_E4M3X4", true);
@@ -955,28 +947,24 @@ PTXGEN_DEVICE Result mul_rn_satfinite_e4m3x4(Guard guard, factor_t<Atype>, facto
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = detail::format_bits<number_format::e5m2, uint32_t>, class... Others> PTXGEN_DEVICE Result mul_e5m2x4(
-  Others...) {
+template <class Result = detail::e5m2x4_result, class... Others> PTXGEN_DEVICE Result mul_e5m2x4(Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_E5M2X4", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint32_t>, class... Others> PTXGEN_DEVICE Result mul_e4m3x4(
-  Others...) {
+template <class Result = detail::e4m3x4_result, class... Others> PTXGEN_DEVICE Result mul_e4m3x4(Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_E4M3X4", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint32_t>, class... Others> PTXGEN_DEVICE Result mul_satfinite_e5m2x4(
+template <class Result = detail::e5m2x4_result, class... Others> PTXGEN_DEVICE Result mul_satfinite_e5m2x4(
   Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_SATFINITE_E5M2X4", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint32_t>, class... Others> PTXGEN_DEVICE Result mul_satfinite_e4m3x4(
+template <class Result = detail::e4m3x4_result, class... Others> PTXGEN_DEVICE Result mul_satfinite_e4m3x4(
   Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_SATFINITE_E4M3X4", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint32_t>, class... Others> PTXGEN_DEVICE Result mul_rn_e5m2x4(
-  Others...) {
+template <class Result = detail::e5m2x4_result, class... Others> PTXGEN_DEVICE Result mul_rn_e5m2x4(Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_RN_E5M2X4", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint32_t>, class... Others> PTXGEN_DEVICE Result mul_rn_e4m3x4(
-  Others...) {
+template <class Result = detail::e4m3x4_result, class... Others> PTXGEN_DEVICE Result mul_rn_e4m3x4(Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_RN_E4M3X4", true); return {}; }
-template <class Result = detail::format_bits<number_format::e5m2, uint32_t>, class... Others> PTXGEN_DEVICE Result mul_rn_satfinite_e5m2x4(
+template <class Result = detail::e5m2x4_result, class... Others> PTXGEN_DEVICE Result mul_rn_satfinite_e5m2x4(
   Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_RN_SATFINITE_E5M2X4", true); return {}; }
-template <class Result = detail::format_bits<number_format::e4m3, uint32_t>, class... Others> PTXGEN_DEVICE Result mul_rn_satfinite_e4m3x4(
+template <class Result = detail::e4m3x4_result, class... Others> PTXGEN_DEVICE Result mul_rn_satfinite_e4m3x4(
   Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_RN_SATFINITE_E4M3X4", true); return {}; }
 #endif

@@ -1060,9 +1060,9 @@ template <
 PTXGEN_DEVICE detail::cast_the_int_variable set_f32(Guard guard, AGiven&&, BGiven&&, bool c, Hints...);
 
 template <
-  class Result = detail::format_bits<number_format::f16, uint16_t>, class AGiven, class BGiven,
-  class AType = detail::beside<8, AGiven, BGiven>, class BType = detail::beside<8, BGiven, AGiven>,
-  detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+  class Result = detail::f16_result, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1205,9 +1205,8 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, Hints...) {
 }
 
 template <
-  class Result = detail::format_bits<number_format::f16, uint16_t>, class AGiven, class BGiven,
-  class AType = detail::beside<8, AGiven, BGiven>, class BType = detail::beside<8, BGiven, AGiven>, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
+  class Result = detail::f16_result, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1404,19 +1403,18 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, bool c, Hints...) 
 }
 
 template <
-  class Result = detail::format_bits<number_format::f16, uint16_t>, class AGiven, class BGiven,
-  detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+  class Result = detail::f16_result, class AGiven, class BGiven, detail::if_no_tag<BGiven> = 0, class... Hints,
+  detail::if_tags<Hints...> = 0, class Guard, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable set_f16(Guard guard, AGiven&&, BGiven&&, Hints...);
 template <
-  class Result = detail::format_bits<number_format::f16, uint16_t>, class AGiven, class BGiven, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+  class Result = detail::f16_result, class AGiven, class BGiven, class... Hints, detail::if_tags<Hints...> = 0,
+  class Guard, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable set_f16(Guard guard, AGiven&&, BGiven&&, bool c, Hints...);
 
 template <
-  class Result = detail::format_bits<number_format::bf16, uint16_t>, class AGiven, class BGiven,
-  class AType = detail::beside<8, AGiven, BGiven>, class BType = detail::beside<8, BGiven, AGiven>,
-  detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+  class Result = detail::bf16_result, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1559,9 +1557,8 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, Hints...) {
 }
 
 template <
-  class Result = detail::format_bits<number_format::bf16, uint16_t>, class AGiven, class BGiven,
-  class AType = detail::beside<8, AGiven, BGiven>, class BType = detail::beside<8, BGiven, AGiven>, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
+  class Result = detail::bf16_result, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1758,13 +1755,12 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, bool c, Hints...)
 }
 
 template <
-  class Result = detail::format_bits<number_format::bf16, uint16_t>, class AGiven, class BGiven,
-  detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+  class Result = detail::bf16_result, class AGiven, class BGiven, detail::if_no_tag<BGiven> = 0, class... Hints,
+  detail::if_tags<Hints...> = 0, class Guard, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable set_bf16(Guard guard, AGiven&&, BGiven&&, Hints...);
 template <
-  class Result = detail::format_bits<number_format::bf16, uint16_t>, class AGiven, class BGiven, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+  class Result = detail::bf16_result, class AGiven, class BGiven, class... Hints, detail::if_tags<Hints...> = 0,
+  class Guard, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable set_bf16(Guard guard, AGiven&&, BGiven&&, bool c, Hints...);
 
 template <class... Hints, detail::if_tags<Hints...> = 0, class Guard>
@@ -1917,9 +1913,7 @@ PTXGEN_DEVICE float set_ftz_f32(Guard guard, float a, float b, bool c, Hints...)
   return d;
 }
 
-template <
-  class Result = detail::format_bits<number_format::f16, uint16_t>, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class Result = detail::f16_result, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE Result set_ftz_f16(Guard guard, float a, float b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1946,9 +1940,7 @@ PTXGEN_DEVICE Result set_ftz_f16(Guard guard, float a, float b, Hints...) {
 #endif
 }
 
-template <
-  class Result = detail::format_bits<number_format::f16, uint16_t>, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class Result = detail::f16_result, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE Result set_ftz_f16(Guard guard, float a, float b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2531,8 +2523,8 @@ PTXGEN_DEVICE Returned set_f16_f16(Guard guard, AType a, BType b, bool c, Hints.
 }
 
 template <
-  class Result = detail::format_bits<number_format::bf16, uint16_t>, class AType, class BType,
-  detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+  class Result = detail::bf16_result, class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints,
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE Result set_bf16_f16(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2564,8 +2556,8 @@ PTXGEN_DEVICE Result set_bf16_f16(Guard guard, AType a, BType b, Hints...) {
 }
 
 template <
-  class Result = detail::format_bits<number_format::bf16, uint16_t>, class AType, class BType, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
+  class Result = detail::bf16_result, class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
+  class Guard>
 PTXGEN_DEVICE Result set_bf16_f16(Guard guard, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();

@@ -1893,7 +1893,7 @@ template <class... Others> PTXGEN_DEVICE float sub_rp_sat_f32_bf16(Others...) {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
 
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType, class BType, class Guard>
+template <class Result = detail::f16x2_result, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result sub_rz_ftz_f16x2_f32x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "sub: the result must be 4 bytes");
@@ -1907,7 +1907,7 @@ PTXGEN_DEVICE Result sub_rz_ftz_f16x2_f32x2_f32x2(Guard guard, AType a, BType b)
   return detail::to<Result>(d);
 }
 
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class BType, class Guard>
+template <class Result = detail::bf16x2_result, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result sub_rz_bf16x2_f32x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "sub: the result must be 4 bytes");
@@ -1922,10 +1922,10 @@ PTXGEN_DEVICE Result sub_rz_bf16x2_f32x2_f32x2(Guard guard, AType a, BType b) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result sub_rz_ftz_f16x2_f32x2_f32x2(
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result sub_rz_ftz_f16x2_f32x2_f32x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("sub", "PTXGEN_HAS_SUB_RZ_FTZ_F16X2_F32X2_F32X2", true); return {}; }
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result sub_rz_bf16x2_f32x2_f32x2(
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result sub_rz_bf16x2_f32x2_f32x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("sub", "PTXGEN_HAS_SUB_RZ_BF16X2_F32X2_F32X2", true); return {}; }
 #endif

@@ -4,9 +4,7 @@
 
 namespace ptxgen::detail {
 
-template <
-  class Result = detail::format_bits<number_format::e5m2, uint32_t>, dot_factor Atype, dot_factor Btype,
-  class AType, class BType>
+template <class Result = detail::e5m2x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType>
 PTXGEN_DEVICE Result mul_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e5m2, AType, BType, Result>, "mul: a, b and the result must be e5m2x4, not another floating format");
@@ -421,9 +419,7 @@ PTXGEN_DEVICE Result mul_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, 
   }
 }
 
-template <
-  class Result = detail::format_bits<number_format::e4m3, uint32_t>, dot_factor Atype, dot_factor Btype,
-  class AType, class BType>
+template <class Result = detail::e4m3x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType>
 PTXGEN_DEVICE Result mul_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e5m2, AType, BType>, "mul: a and b must be e5m2x4, not another floating format");
@@ -838,9 +834,7 @@ PTXGEN_DEVICE Result mul_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, 
   }
 }
 
-template <
-  class Result = detail::format_bits<number_format::e5m2, uint32_t>, dot_factor Atype, dot_factor Btype,
-  class AType, class BType>
+template <class Result = detail::e5m2x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType>
 PTXGEN_DEVICE Result mul_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e5m2, AType, BType, Result>, "mul: a, b and the result must be e5m2x4, not another floating format");
@@ -1255,9 +1249,7 @@ PTXGEN_DEVICE Result mul_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_
   }
 }
 
-template <
-  class Result = detail::format_bits<number_format::e4m3, uint32_t>, dot_factor Atype, dot_factor Btype,
-  class AType, class BType>
+template <class Result = detail::e4m3x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType>
 PTXGEN_DEVICE Result mul_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e5m2, AType, BType>, "mul: a and b must be e5m2x4, not another floating format");
@@ -1672,9 +1664,7 @@ PTXGEN_DEVICE Result mul_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_
   }
 }
 
-template <
-  class Result = detail::format_bits<number_format::e5m2, uint32_t>, dot_factor Atype, dot_factor Btype,
-  class AType, class BType>
+template <class Result = detail::e5m2x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType>
 PTXGEN_DEVICE Result mul_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e5m2, AType, BType, Result>, "mul: a, b and the result must be e5m2x4, not another floating format");
@@ -2089,9 +2079,7 @@ PTXGEN_DEVICE Result mul_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype
   }
 }
 
-template <
-  class Result = detail::format_bits<number_format::e4m3, uint32_t>, dot_factor Atype, dot_factor Btype,
-  class AType, class BType>
+template <class Result = detail::e4m3x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType>
 PTXGEN_DEVICE Result mul_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e5m2, AType, BType>, "mul: a and b must be e5m2x4, not another floating format");
@@ -2506,9 +2494,7 @@ PTXGEN_DEVICE Result mul_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype
   }
 }
 
-template <
-  class Result = detail::format_bits<number_format::e5m2, uint32_t>, dot_factor Atype, dot_factor Btype,
-  class AType, class BType>
+template <class Result = detail::e5m2x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType>
 PTXGEN_DEVICE Result mul_rn_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e5m2, AType, BType, Result>, "mul: a, b and the result must be e5m2x4, not another floating format");
@@ -2923,9 +2909,7 @@ PTXGEN_DEVICE Result mul_rn_satfinite_e5m2x4_written_out_1(factor_t<Atype>, fact
   }
 }
 
-template <
-  class Result = detail::format_bits<number_format::e4m3, uint32_t>, dot_factor Atype, dot_factor Btype,
-  class AType, class BType>
+template <class Result = detail::e4m3x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType>
 PTXGEN_DEVICE Result mul_rn_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e5m2, AType, BType>, "mul: a and b must be e5m2x4, not another floating format");

@@ -302,9 +302,9 @@ PTXGEN_DEVICE float set_f32_written_out_1(AGiven a, BGiven b, Hints...) {
 }
 
 template <
-  class Result = detail::format_bits<number_format::f16, uint16_t>, class AGiven, class BGiven,
-  class AType = detail::beside<8, AGiven, BGiven>, class BType = detail::beside<8, BGiven, AGiven>,
-  detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+  class Result = detail::f16_result, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE Result set_f16_written_out_1(AGiven a, BGiven b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -389,9 +389,9 @@ PTXGEN_DEVICE Result set_f16_written_out_1(AGiven a, BGiven b, Hints...) {
 }
 
 template <
-  class Result = detail::format_bits<number_format::bf16, uint16_t>, class AGiven, class BGiven,
-  class AType = detail::beside<8, AGiven, BGiven>, class BType = detail::beside<8, BGiven, AGiven>,
-  detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+  class Result = detail::bf16_result, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE Result set_bf16_written_out_1(AGiven a, BGiven b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -508,8 +508,7 @@ PTXGEN_DEVICE float set_ftz_f32_written_out_1(float a, float b, Hints...) {
   return d;
 }
 
-template <
-  class Result = detail::format_bits<number_format::f16, uint16_t>, class... Hints, detail::if_tags<Hints...> = 0>
+template <class Result = detail::f16_result, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE Result set_ftz_f16_written_out_1(float a, float b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -622,8 +621,8 @@ PTXGEN_DEVICE Returned set_f16_f16_written_out_1(AType a, BType b, Hints...) {
 }
 
 template <
-  class Result = detail::format_bits<number_format::bf16, uint16_t>, class AType, class BType,
-  detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+  class Result = detail::bf16_result, class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints,
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE Result set_bf16_f16_written_out_1(AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();

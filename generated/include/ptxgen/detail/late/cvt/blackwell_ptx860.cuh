@@ -12,7 +12,7 @@ namespace ptxgen {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>>
+template <class Result = detail::e2m3x2_result>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e2m3, Result>,
@@ -31,7 +31,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>>
+template <class Result = detail::e3m2x2_result>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e3m2, Result>,
@@ -50,7 +50,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>>
+template <class Result = detail::e2m1x2_result>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::e2m1, Result>,
@@ -76,7 +76,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>>
+template <class Result = detail::e2m3x2_result>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e2m3, Result>,
@@ -96,7 +96,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>>
+template <class Result = detail::e3m2x2_result>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e3m2, Result>,
@@ -116,7 +116,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>>
+template <class Result = detail::e2m1x2_result>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::e2m1, Result>,
@@ -142,7 +142,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f32(float hi, float lo) {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType>
+template <class Result = detail::f16x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_f16x2_e2m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -162,7 +162,7 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e2m3x2(AType a) {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType>
+template <class Result = detail::f16x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_f16x2_e3m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -182,7 +182,7 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e3m2x2(AType a) {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType>
+template <class Result = detail::f16x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_f16x2_e2m1x2(AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -209,7 +209,7 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e2m1x2(AType a) {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType>
+template <class Result = detail::f16x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -229,7 +229,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m3x2(AType a) {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType>
+template <class Result = detail::f16x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e3m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -249,7 +249,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e3m2x2(AType a) {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType>
+template <class Result = detail::f16x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m1x2(AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -277,7 +277,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m1x2(AType a) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>>
+template <class Result = detail::ue8m0x2_result>
 PTXGEN_DEVICE Result cvt_rz_ue8m0x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue8m0, Result>,
@@ -296,7 +296,7 @@ PTXGEN_DEVICE Result cvt_rz_ue8m0x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>>
+template <class Result = detail::ue8m0x2_result>
 PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue8m0, Result>,
@@ -315,7 +315,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>>
+template <class Result = detail::ue8m0x2_result>
 PTXGEN_DEVICE Result cvt_rp_ue8m0x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue8m0, Result>,
@@ -334,7 +334,7 @@ PTXGEN_DEVICE Result cvt_rp_ue8m0x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>>
+template <class Result = detail::ue8m0x2_result>
 PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue8m0, Result>,
@@ -352,7 +352,7 @@ PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_f32(float hi, float lo) {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class AType>
+template <class Result = detail::ue8m0x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_ue8m0x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -372,7 +372,7 @@ PTXGEN_DEVICE Result cvt_rz_ue8m0x2_bf16x2(AType a) {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class AType>
+template <class Result = detail::ue8m0x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -392,7 +392,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_bf16x2(AType a) {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class AType>
+template <class Result = detail::ue8m0x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rp_ue8m0x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -412,7 +412,7 @@ PTXGEN_DEVICE Result cvt_rp_ue8m0x2_bf16x2(AType a) {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class AType>
+template <class Result = detail::ue8m0x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -432,7 +432,7 @@ PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_bf16x2(AType a) {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
+template <class Result = detail::bf16x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_ue8m0x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");

@@ -11,7 +11,7 @@ namespace ptxgen {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType>
+template <class Result = detail::e4m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -31,7 +31,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_bf16x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType>
+template <class Result = detail::e5m2x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -51,7 +51,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_bf16x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType>
+template <class Result = detail::e2m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -71,7 +71,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f16x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType>
+template <class Result = detail::e2m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -91,7 +91,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_bf16x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType>
+template <class Result = detail::e3m2x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -111,7 +111,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f16x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType>
+template <class Result = detail::e3m2x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -131,7 +131,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_bf16x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType>
+template <class Result = detail::e2m1x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -158,7 +158,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f16x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType>
+template <class Result = detail::e2m1x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -185,7 +185,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_bf16x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType>
+template <class Result = detail::e4m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -206,7 +206,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_bf16x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType>
+template <class Result = detail::e5m2x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -227,7 +227,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_bf16x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType>
+template <class Result = detail::e2m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -248,7 +248,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f16x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType>
+template <class Result = detail::e2m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -269,7 +269,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_bf16x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType>
+template <class Result = detail::e3m2x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -290,7 +290,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f16x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType>
+template <class Result = detail::e3m2x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -311,7 +311,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_bf16x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType>
+template <class Result = detail::e2m1x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -339,7 +339,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f16x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType>
+template <class Result = detail::e2m1x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");

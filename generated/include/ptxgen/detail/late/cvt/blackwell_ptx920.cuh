@@ -11,7 +11,7 @@ namespace ptxgen {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
+template <class Result = detail::bf16x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e4m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -31,7 +31,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e4m3x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
+template <class Result = detail::bf16x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e5m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -51,7 +51,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e5m2x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
+template <class Result = detail::bf16x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -71,7 +71,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m3x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
+template <class Result = detail::bf16x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e3m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -91,7 +91,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e3m2x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
+template <class Result = detail::bf16x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m1x2(AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -119,7 +119,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m1x2(AType a) {
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -145,7 +145,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesType sc
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -171,7 +171,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesType sc
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -197,7 +197,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesType sc
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -223,7 +223,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, ScalesType sc
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
@@ -254,7 +254,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, ScalesType sc
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
+template <class Result = detail::bf16x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e4m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -274,7 +274,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e4m3x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
+template <class Result = detail::bf16x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e5m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -294,7 +294,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e5m2x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
+template <class Result = detail::bf16x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -314,7 +314,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m3x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
+template <class Result = detail::bf16x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e3m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -334,7 +334,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e3m2x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
+template <class Result = detail::bf16x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m1x2(AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -362,7 +362,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m1x2(AType a) {
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -388,7 +388,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, Sca
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -414,7 +414,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, Sca
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -440,7 +440,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, Sca
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -466,7 +466,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, Sca
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
@@ -497,7 +497,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, Sca
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
+template <class Result = detail::bf16x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e4m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -517,7 +517,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e4m3x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
+template <class Result = detail::bf16x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e5m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -537,7 +537,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e5m2x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
+template <class Result = detail::bf16x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -557,7 +557,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m3x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
+template <class Result = detail::bf16x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e3m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -577,7 +577,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e3m2x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
+template <class Result = detail::bf16x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m1x2(AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -605,7 +605,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m1x2(AType a) {
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -631,7 +631,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesTy
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -657,7 +657,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesTy
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -683,7 +683,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesTy
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -709,7 +709,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, ScalesTy
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
@@ -740,7 +740,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, ScalesTy
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
+template <class Result = detail::bf16x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e4m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -761,7 +761,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e4m3x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
+template <class Result = detail::bf16x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e5m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -782,7 +782,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e5m2x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
+template <class Result = detail::bf16x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -803,7 +803,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m3x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
+template <class Result = detail::bf16x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e3m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -824,7 +824,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e3m2x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
+template <class Result = detail::bf16x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m1x2(AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -853,7 +853,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m1x2(AType a) {
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -879,7 +879,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -905,7 +905,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -931,7 +931,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -957,7 +957,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");

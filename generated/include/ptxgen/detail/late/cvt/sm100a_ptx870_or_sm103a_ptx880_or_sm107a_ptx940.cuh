@@ -15,7 +15,7 @@ namespace ptxgen {
 /// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
 /// get the upper byte of each half, and the last two the lower.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class RandomType>
+template <class Result = detail::f16x2_result, class RandomType>
 PTXGEN_DEVICE Result cvt_rs_f16x2_f32(float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -38,7 +38,7 @@ PTXGEN_DEVICE Result cvt_rs_f16x2_f32(float hi, float lo, RandomType random) {
 /// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
 /// get the upper byte of each half, and the last two the lower.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class RandomType>
+template <class Result = detail::bf16x2_result, class RandomType>
 PTXGEN_DEVICE Result cvt_rs_bf16x2_f32(float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -62,7 +62,7 @@ PTXGEN_DEVICE Result cvt_rs_bf16x2_f32(float hi, float lo, RandomType random) {
 /// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
 /// get the upper byte of each half, and the last two the lower.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class RandomType>
+template <class Result = detail::f16x2_result, class RandomType>
 PTXGEN_DEVICE Result cvt_rs_satfinite_f16x2_f32(float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -88,7 +88,7 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_f16x2_f32(float hi, float lo, RandomType r
 /// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
 /// get the upper byte of each half, and the last two the lower.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class RandomType>
+template <class Result = detail::bf16x2_result, class RandomType>
 PTXGEN_DEVICE Result cvt_rs_satfinite_bf16x2_f32(float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -114,7 +114,7 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_bf16x2_f32(float hi, float lo, RandomType 
 /// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
 /// get the upper byte of each half, and the last two the lower.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class RandomType>
+template <class Result = detail::f16x2_result, class RandomType>
 PTXGEN_DEVICE Result cvt_rs_relu_f16x2_f32(float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -140,7 +140,7 @@ PTXGEN_DEVICE Result cvt_rs_relu_f16x2_f32(float hi, float lo, RandomType random
 /// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
 /// get the upper byte of each half, and the last two the lower.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class RandomType>
+template <class Result = detail::bf16x2_result, class RandomType>
 PTXGEN_DEVICE Result cvt_rs_relu_bf16x2_f32(float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -166,7 +166,7 @@ PTXGEN_DEVICE Result cvt_rs_relu_bf16x2_f32(float hi, float lo, RandomType rando
 /// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
 /// get the upper byte of each half, and the last two the lower.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class RandomType>
+template <class Result = detail::f16x2_result, class RandomType>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_f16x2_f32(float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -192,7 +192,7 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_f16x2_f32(float hi, float lo, RandomT
 /// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
 /// get the upper byte of each half, and the last two the lower.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class RandomType>
+template <class Result = detail::bf16x2_result, class RandomType>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_bf16x2_f32(float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -217,7 +217,7 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_bf16x2_f32(float hi, float lo, Random
 /// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
 /// get the upper byte of each half, and the last two the lower.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint32_t>, class RandomType>
+template <class Result = detail::e4m3x4_result, class RandomType>
 PTXGEN_DEVICE Result cvt_rs_satfinite_e4m3x4_f32(const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -246,7 +246,7 @@ PTXGEN_DEVICE auto cvt_rs_satfinite_e4m3x4_f32(ValuesType&& values, Others... ot
 /// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
 /// get the upper byte of each half, and the last two the lower.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint32_t>, class RandomType>
+template <class Result = detail::e5m2x4_result, class RandomType>
 PTXGEN_DEVICE Result cvt_rs_satfinite_e5m2x4_f32(const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -275,7 +275,7 @@ PTXGEN_DEVICE auto cvt_rs_satfinite_e5m2x4_f32(ValuesType&& values, Others... ot
 /// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
 /// get the upper byte of each half, and the last two the lower.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint32_t>, class RandomType>
+template <class Result = detail::e2m3x4_result, class RandomType>
 PTXGEN_DEVICE Result cvt_rs_satfinite_e2m3x4_f32(const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -304,7 +304,7 @@ PTXGEN_DEVICE auto cvt_rs_satfinite_e2m3x4_f32(ValuesType&& values, Others... ot
 /// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
 /// get the upper byte of each half, and the last two the lower.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint32_t>, class RandomType>
+template <class Result = detail::e3m2x4_result, class RandomType>
 PTXGEN_DEVICE Result cvt_rs_satfinite_e3m2x4_f32(const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -333,7 +333,7 @@ PTXGEN_DEVICE auto cvt_rs_satfinite_e3m2x4_f32(ValuesType&& values, Others... ot
 /// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
 /// get the upper byte of each half, and the last two the lower.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint16_t>, class RandomType>
+template <class Result = detail::e2m1x4_result, class RandomType>
 PTXGEN_DEVICE Result cvt_rs_satfinite_e2m1x4_f32(const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -362,7 +362,7 @@ PTXGEN_DEVICE auto cvt_rs_satfinite_e2m1x4_f32(ValuesType&& values, Others... ot
 /// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
 /// get the upper byte of each half, and the last two the lower.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint32_t>, class RandomType>
+template <class Result = detail::e4m3x4_result, class RandomType>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e4m3x4_f32(const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -391,7 +391,7 @@ PTXGEN_DEVICE auto cvt_rs_relu_satfinite_e4m3x4_f32(ValuesType&& values, Others.
 /// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
 /// get the upper byte of each half, and the last two the lower.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint32_t>, class RandomType>
+template <class Result = detail::e5m2x4_result, class RandomType>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e5m2x4_f32(const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -420,7 +420,7 @@ PTXGEN_DEVICE auto cvt_rs_relu_satfinite_e5m2x4_f32(ValuesType&& values, Others.
 /// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
 /// get the upper byte of each half, and the last two the lower.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint32_t>, class RandomType>
+template <class Result = detail::e2m3x4_result, class RandomType>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m3x4_f32(const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -449,7 +449,7 @@ PTXGEN_DEVICE auto cvt_rs_relu_satfinite_e2m3x4_f32(ValuesType&& values, Others.
 /// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
 /// get the upper byte of each half, and the last two the lower.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint32_t>, class RandomType>
+template <class Result = detail::e3m2x4_result, class RandomType>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e3m2x4_f32(const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -478,7 +478,7 @@ PTXGEN_DEVICE auto cvt_rs_relu_satfinite_e3m2x4_f32(ValuesType&& values, Others.
 /// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
 /// get the upper byte of each half, and the last two the lower.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint16_t>, class RandomType>
+template <class Result = detail::e2m1x4_result, class RandomType>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m1x4_f32(const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");

@@ -12,7 +12,7 @@ namespace ptxgen {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::none, uint16_t>>
+template <class Result = detail::s2f6x2_result>
 PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.s2f6x2.f32",
@@ -31,7 +31,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_f32(float hi, float lo) {
 /// @param lo The value for the lower half.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class ScalesType>
+template <class Result = detail::s2f6x2_result, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo, ScalesType scales) {
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -53,7 +53,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::none, uint16_t>>
+template <class Result = detail::s2f6x2_result>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.relu.s2f6x2.f32",
@@ -72,7 +72,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_f32(float hi, float lo) {
 /// @param lo The value for the lower half.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class ScalesType>
+template <class Result = detail::s2f6x2_result, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo, ScalesType scales) {
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -93,7 +93,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(float hi, 
 /// Needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class AType>
+template <class Result = detail::s2f6x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -113,7 +113,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_bf16x2(AType a) {
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class AType, class ScalesType>
+template <class Result = detail::s2f6x2_result, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
@@ -136,7 +136,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, Sca
 /// Needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class AType>
+template <class Result = detail::s2f6x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -156,7 +156,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_bf16x2(AType a) {
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::none, uint16_t>, class AType, class ScalesType>
+template <class Result = detail::s2f6x2_result, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
@@ -179,7 +179,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a
 /// Needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
+template <class Result = detail::bf16x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_s2f6x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -200,7 +200,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_s2f6x2(AType a) {
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -224,7 +224,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType sc
 /// Needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
+template <class Result = detail::bf16x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_s2f6x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -245,7 +245,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_s2f6x2(AType a) {
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -269,7 +269,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesTy
 /// Needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
+template <class Result = detail::bf16x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_s2f6x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -290,7 +290,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_s2f6x2(AType a) {
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -313,7 +313,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, Sca
 /// Needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
+template <class Result = detail::bf16x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_bf16x2_s2f6x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -334,7 +334,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_bf16x2_s2f6x2(AType a) {
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");

@@ -10,7 +10,7 @@ namespace ptxgen {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rn_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -28,7 +28,7 @@ PTXGEN_DEVICE Result cvt_rn_pzo_f16_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rn_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -46,7 +46,7 @@ PTXGEN_DEVICE Result cvt_rn_pzo_bf16_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -64,7 +64,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -82,7 +82,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -100,7 +100,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -118,7 +118,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -136,7 +136,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -155,7 +155,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rz_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -173,7 +173,7 @@ PTXGEN_DEVICE Result cvt_rz_pzo_f16_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rz_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -191,7 +191,7 @@ PTXGEN_DEVICE Result cvt_rz_pzo_bf16_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -209,7 +209,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -227,7 +227,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -245,7 +245,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -263,7 +263,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint16_t>>
+template <class Result = detail::f16_result>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -281,7 +281,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
+template <class Result = detail::bf16_result>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -301,7 +301,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16_f32(float a) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint32_t>>
+template <class Result = detail::f16x2_result>
 PTXGEN_DEVICE Result cvt_rn_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -320,7 +320,7 @@ PTXGEN_DEVICE Result cvt_rn_pzo_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>>
+template <class Result = detail::bf16x2_result>
 PTXGEN_DEVICE Result cvt_rn_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -339,7 +339,7 @@ PTXGEN_DEVICE Result cvt_rn_pzo_bf16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint32_t>>
+template <class Result = detail::f16x2_result>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -358,7 +358,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>>
+template <class Result = detail::bf16x2_result>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -377,7 +377,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint32_t>>
+template <class Result = detail::f16x2_result>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -396,7 +396,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>>
+template <class Result = detail::bf16x2_result>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -415,7 +415,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint32_t>>
+template <class Result = detail::f16x2_result>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -435,7 +435,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>>
+template <class Result = detail::bf16x2_result>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -455,7 +455,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint32_t>>
+template <class Result = detail::f16x2_result>
 PTXGEN_DEVICE Result cvt_rz_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -474,7 +474,7 @@ PTXGEN_DEVICE Result cvt_rz_pzo_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>>
+template <class Result = detail::bf16x2_result>
 PTXGEN_DEVICE Result cvt_rz_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -493,7 +493,7 @@ PTXGEN_DEVICE Result cvt_rz_pzo_bf16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint32_t>>
+template <class Result = detail::f16x2_result>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -512,7 +512,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>>
+template <class Result = detail::bf16x2_result>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -531,7 +531,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint32_t>>
+template <class Result = detail::f16x2_result>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -550,7 +550,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>>
+template <class Result = detail::bf16x2_result>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -569,7 +569,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint32_t>>
+template <class Result = detail::f16x2_result>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -589,7 +589,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>>
+template <class Result = detail::bf16x2_result>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -608,7 +608,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16x2_f32(float hi, float lo) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
+template <class Result = detail::tf32_result>
 PTXGEN_DEVICE Result cvt_rn_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::tf32, Result>,
@@ -626,7 +626,7 @@ PTXGEN_DEVICE Result cvt_rn_pzo_tf32_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
+template <class Result = detail::tf32_result>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::tf32, Result>,
@@ -644,7 +644,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_tf32_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
+template <class Result = detail::tf32_result>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::tf32, Result>,
@@ -662,7 +662,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_tf32_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
+template <class Result = detail::tf32_result>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::tf32, Result>,
@@ -681,7 +681,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_tf32_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
+template <class Result = detail::tf32_result>
 PTXGEN_DEVICE Result cvt_rz_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::tf32, Result>,
@@ -699,7 +699,7 @@ PTXGEN_DEVICE Result cvt_rz_pzo_tf32_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
+template <class Result = detail::tf32_result>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::tf32, Result>,
@@ -717,7 +717,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_tf32_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
+template <class Result = detail::tf32_result>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::tf32, Result>,
@@ -735,7 +735,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_tf32_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
+template <class Result = detail::tf32_result>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::tf32, Result>,
@@ -756,7 +756,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_tf32_f32(float a) {
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class ScaleType>
+template <class Result = detail::e4m3x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -787,7 +787,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(float hi, float
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class ScaleType>
+template <class Result = detail::e5m2x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -818,7 +818,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32(float hi, float
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class ScaleType>
+template <class Result = detail::e2m3x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -849,7 +849,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32(float hi, float
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class ScaleType>
+template <class Result = detail::e3m2x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -880,7 +880,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32(float hi, float
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class ScaleType>
+template <class Result = detail::e2m1x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -912,7 +912,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32(float hi, float
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>>
+template <class Result = detail::e4m3x2_result>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e4m3, Result>,
@@ -931,7 +931,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>>
+template <class Result = detail::e5m2x2_result>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e5m2, Result>,
@@ -950,7 +950,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>>
+template <class Result = detail::e2m3x2_result>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e2m3, Result>,
@@ -969,7 +969,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>>
+template <class Result = detail::e3m2x2_result>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e3m2, Result>,
@@ -988,7 +988,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>>
+template <class Result = detail::e2m1x2_result>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::e2m1, Result>,
@@ -1015,7 +1015,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f32(float hi, float lo) {
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class ScaleType>
+template <class Result = detail::e4m3x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -1046,7 +1046,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(float hi, f
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class ScaleType>
+template <class Result = detail::e5m2x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -1077,7 +1077,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(float hi, f
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class ScaleType>
+template <class Result = detail::e2m3x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -1108,7 +1108,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(float hi, f
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class ScaleType>
+template <class Result = detail::e3m2x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -1139,7 +1139,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(float hi, f
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class ScaleType>
+template <class Result = detail::e2m1x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -1172,7 +1172,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(float hi, f
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class ScaleType>
+template <class Result = detail::e4m3x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -1203,7 +1203,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(float hi, 
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class ScaleType>
+template <class Result = detail::e5m2x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -1234,7 +1234,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(float hi, 
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class ScaleType>
+template <class Result = detail::e2m3x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -1265,7 +1265,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(float hi, 
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class ScaleType>
+template <class Result = detail::e3m2x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -1296,7 +1296,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(float hi, 
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class ScaleType>
+template <class Result = detail::e2m1x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -1328,7 +1328,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(float hi, 
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>>
+template <class Result = detail::e4m3x2_result>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e4m3, Result>,
@@ -1348,7 +1348,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>>
+template <class Result = detail::e5m2x2_result>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e5m2, Result>,
@@ -1368,7 +1368,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>>
+template <class Result = detail::e2m3x2_result>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e2m3, Result>,
@@ -1388,7 +1388,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>>
+template <class Result = detail::e3m2x2_result>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e3m2, Result>,
@@ -1408,7 +1408,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>>
+template <class Result = detail::e2m1x2_result>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::e2m1, Result>,
@@ -1436,7 +1436,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f32(float hi, float lo) {
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class ScaleType>
+template <class Result = detail::e4m3x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -1467,7 +1467,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(float 
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class ScaleType>
+template <class Result = detail::e5m2x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -1498,7 +1498,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(float 
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class ScaleType>
+template <class Result = detail::e2m3x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -1529,7 +1529,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(float 
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class ScaleType>
+template <class Result = detail::e3m2x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -1560,7 +1560,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(float 
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class ScaleType>
+template <class Result = detail::e2m1x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -1592,7 +1592,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(float 
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>>
+template <class Result = detail::e4m3x2_result>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e4m3, Result>,
@@ -1611,7 +1611,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>>
+template <class Result = detail::e5m2x2_result>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e5m2, Result>,
@@ -1630,7 +1630,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>>
+template <class Result = detail::e2m3x2_result>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e2m3, Result>,
@@ -1649,7 +1649,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>>
+template <class Result = detail::e3m2x2_result>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e3m2, Result>,
@@ -1668,7 +1668,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>>
+template <class Result = detail::e2m1x2_result>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::e2m1, Result>,
@@ -1695,7 +1695,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f32(float hi, float lo) {
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class ScaleType>
+template <class Result = detail::e4m3x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -1726,7 +1726,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f32(float hi, float
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class ScaleType>
+template <class Result = detail::e5m2x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -1757,7 +1757,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f32(float hi, float
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class ScaleType>
+template <class Result = detail::e2m3x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -1788,7 +1788,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f32(float hi, float
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class ScaleType>
+template <class Result = detail::e3m2x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -1819,7 +1819,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f32(float hi, float
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class ScaleType>
+template <class Result = detail::e2m1x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -1851,7 +1851,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32(float hi, float
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>>
+template <class Result = detail::e4m3x2_result>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e4m3, Result>,
@@ -1870,7 +1870,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>>
+template <class Result = detail::e5m2x2_result>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e5m2, Result>,
@@ -1889,7 +1889,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>>
+template <class Result = detail::e2m3x2_result>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e2m3, Result>,
@@ -1908,7 +1908,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>>
+template <class Result = detail::e3m2x2_result>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e3m2, Result>,
@@ -1927,7 +1927,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>>
+template <class Result = detail::e2m1x2_result>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::e2m1, Result>,
@@ -1954,7 +1954,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f32(float hi, float lo) {
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class ScaleType>
+template <class Result = detail::e4m3x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -1985,7 +1985,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(float hi, f
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class ScaleType>
+template <class Result = detail::e5m2x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -2016,7 +2016,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(float hi, f
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class ScaleType>
+template <class Result = detail::e2m3x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -2047,7 +2047,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(float hi, f
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class ScaleType>
+template <class Result = detail::e3m2x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -2078,7 +2078,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(float hi, f
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class ScaleType>
+template <class Result = detail::e2m1x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -2110,7 +2110,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(float hi, f
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>>
+template <class Result = detail::e4m3x2_result>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e4m3, Result>,
@@ -2129,7 +2129,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>>
+template <class Result = detail::e5m2x2_result>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e5m2, Result>,
@@ -2148,7 +2148,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>>
+template <class Result = detail::e2m3x2_result>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e2m3, Result>,
@@ -2167,7 +2167,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>>
+template <class Result = detail::e3m2x2_result>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e3m2, Result>,
@@ -2186,7 +2186,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>>
+template <class Result = detail::e2m1x2_result>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::e2m1, Result>,
@@ -2213,7 +2213,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f32(float hi, float lo) {
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class ScaleType>
+template <class Result = detail::e4m3x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -2244,7 +2244,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(float hi, 
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class ScaleType>
+template <class Result = detail::e5m2x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -2275,7 +2275,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(float hi, 
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class ScaleType>
+template <class Result = detail::e2m3x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -2306,7 +2306,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(float hi, 
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class ScaleType>
+template <class Result = detail::e3m2x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -2337,7 +2337,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(float hi, 
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class ScaleType>
+template <class Result = detail::e2m1x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -2369,7 +2369,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(float hi, 
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>>
+template <class Result = detail::e4m3x2_result>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e4m3, Result>,
@@ -2389,7 +2389,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>>
+template <class Result = detail::e5m2x2_result>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e5m2, Result>,
@@ -2409,7 +2409,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>>
+template <class Result = detail::e2m3x2_result>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e2m3, Result>,
@@ -2429,7 +2429,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>>
+template <class Result = detail::e3m2x2_result>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::e3m2, Result>,
@@ -2449,7 +2449,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>>
+template <class Result = detail::e2m1x2_result>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::e2m1, Result>,
@@ -2477,7 +2477,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f32(float hi, float lo) {
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class ScaleType>
+template <class Result = detail::e4m3x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -2508,7 +2508,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(float 
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class ScaleType>
+template <class Result = detail::e5m2x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -2539,7 +2539,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(float 
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class ScaleType>
+template <class Result = detail::e2m3x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -2570,7 +2570,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(float 
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class ScaleType>
+template <class Result = detail::e3m2x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -2601,7 +2601,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(float 
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class ScaleType>
+template <class Result = detail::e2m1x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -2633,7 +2633,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(float 
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e4m3x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -2665,7 +2665,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, Scal
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e4m3x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -2697,7 +2697,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, Sca
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e5m2x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -2729,7 +2729,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, Scal
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e5m2x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -2761,7 +2761,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, Sca
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e2m3x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -2793,7 +2793,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, Scal
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e2m3x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -2825,7 +2825,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, Sca
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e3m2x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -2857,7 +2857,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, Scal
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e3m2x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -2889,7 +2889,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, Sca
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType>
+template <class Result = detail::e2m1x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -2923,7 +2923,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, Scal
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType>
+template <class Result = detail::e2m1x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -2956,7 +2956,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, Sca
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType>
+template <class Result = detail::e4m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -2976,7 +2976,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType>
+template <class Result = detail::e4m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -2997,7 +2997,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType>
+template <class Result = detail::e5m2x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -3017,7 +3017,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType>
+template <class Result = detail::e5m2x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -3038,7 +3038,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType>
+template <class Result = detail::e2m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -3058,7 +3058,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType>
+template <class Result = detail::e2m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -3079,7 +3079,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType>
+template <class Result = detail::e3m2x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -3099,7 +3099,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType>
+template <class Result = detail::e3m2x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -3120,7 +3120,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType>
+template <class Result = detail::e2m1x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -3147,7 +3147,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType>
+template <class Result = detail::e2m1x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -3176,7 +3176,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_bf16x2(AType a) {
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e4m3x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -3208,7 +3208,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, 
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e4m3x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -3240,7 +3240,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a,
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e5m2x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -3272,7 +3272,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, 
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e5m2x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -3304,7 +3304,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a,
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e2m3x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -3336,7 +3336,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, 
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e2m3x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -3368,7 +3368,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a,
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e3m2x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -3400,7 +3400,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, 
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e3m2x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -3432,7 +3432,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a,
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType>
+template <class Result = detail::e2m1x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -3466,7 +3466,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, 
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType>
+template <class Result = detail::e2m1x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -3500,7 +3500,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a,
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e4m3x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -3532,7 +3532,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(AType a,
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e4m3x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -3564,7 +3564,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e5m2x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -3596,7 +3596,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(AType a,
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e5m2x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -3628,7 +3628,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e2m3x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -3660,7 +3660,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(AType a,
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e2m3x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -3692,7 +3692,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e3m2x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -3724,7 +3724,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(AType a,
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e3m2x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -3756,7 +3756,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType>
+template <class Result = detail::e2m1x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -3790,7 +3790,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(AType a,
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType>
+template <class Result = detail::e2m1x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -3823,7 +3823,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType>
+template <class Result = detail::e4m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -3844,7 +3844,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType>
+template <class Result = detail::e4m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -3865,7 +3865,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType>
+template <class Result = detail::e5m2x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -3886,7 +3886,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType>
+template <class Result = detail::e5m2x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -3907,7 +3907,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType>
+template <class Result = detail::e2m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -3928,7 +3928,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType>
+template <class Result = detail::e2m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -3949,7 +3949,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType>
+template <class Result = detail::e3m2x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -3970,7 +3970,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType>
+template <class Result = detail::e3m2x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -3991,7 +3991,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType>
+template <class Result = detail::e2m1x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -4019,7 +4019,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType>
+template <class Result = detail::e2m1x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -4048,7 +4048,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_bf16x2(AType a) {
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e4m3x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -4080,7 +4080,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(ATyp
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e4m3x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -4112,7 +4112,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(ATy
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e5m2x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -4144,7 +4144,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(ATyp
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e5m2x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -4176,7 +4176,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(ATy
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e2m3x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -4208,7 +4208,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(ATyp
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e2m3x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -4240,7 +4240,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(ATy
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e3m2x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -4272,7 +4272,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(ATyp
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e3m2x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -4304,7 +4304,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(ATy
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType>
+template <class Result = detail::e2m1x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -4338,7 +4338,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(ATyp
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType>
+template <class Result = detail::e2m1x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -4371,7 +4371,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(ATy
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType>
+template <class Result = detail::e4m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -4391,7 +4391,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType>
+template <class Result = detail::e4m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -4411,7 +4411,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType>
+template <class Result = detail::e5m2x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -4431,7 +4431,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType>
+template <class Result = detail::e5m2x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -4451,7 +4451,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType>
+template <class Result = detail::e2m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -4471,7 +4471,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType>
+template <class Result = detail::e2m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -4491,7 +4491,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType>
+template <class Result = detail::e3m2x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -4511,7 +4511,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType>
+template <class Result = detail::e3m2x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -4531,7 +4531,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType>
+template <class Result = detail::e2m1x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -4558,7 +4558,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType>
+template <class Result = detail::e2m1x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -4586,7 +4586,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_bf16x2(AType a) {
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e4m3x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -4618,7 +4618,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, Scal
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e4m3x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -4650,7 +4650,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, Sca
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e5m2x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -4682,7 +4682,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, Scal
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e5m2x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -4714,7 +4714,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, Sca
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e2m3x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -4746,7 +4746,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, Scal
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e2m3x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -4778,7 +4778,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, Sca
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e3m2x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -4810,7 +4810,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, Scal
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e3m2x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -4842,7 +4842,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, Sca
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType>
+template <class Result = detail::e2m1x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -4876,7 +4876,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, Scal
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType>
+template <class Result = detail::e2m1x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -4909,7 +4909,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, Sca
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType>
+template <class Result = detail::e4m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -4929,7 +4929,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType>
+template <class Result = detail::e4m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -4950,7 +4950,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType>
+template <class Result = detail::e5m2x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -4970,7 +4970,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType>
+template <class Result = detail::e5m2x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -4991,7 +4991,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType>
+template <class Result = detail::e2m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -5011,7 +5011,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType>
+template <class Result = detail::e2m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -5032,7 +5032,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType>
+template <class Result = detail::e3m2x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -5052,7 +5052,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType>
+template <class Result = detail::e3m2x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -5073,7 +5073,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType>
+template <class Result = detail::e2m1x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -5100,7 +5100,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType>
+template <class Result = detail::e2m1x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -5129,7 +5129,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_bf16x2(AType a) {
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e4m3x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -5161,7 +5161,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, 
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e4m3x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -5193,7 +5193,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a,
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e5m2x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -5225,7 +5225,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, 
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e5m2x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -5257,7 +5257,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a,
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e2m3x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -5289,7 +5289,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, 
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e2m3x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -5321,7 +5321,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a,
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e3m2x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -5353,7 +5353,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, 
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e3m2x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -5385,7 +5385,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a,
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType>
+template <class Result = detail::e2m1x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -5419,7 +5419,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, 
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType>
+template <class Result = detail::e2m1x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -5452,7 +5452,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a,
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType>
+template <class Result = detail::e4m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -5473,7 +5473,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType>
+template <class Result = detail::e4m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -5494,7 +5494,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType>
+template <class Result = detail::e5m2x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -5515,7 +5515,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType>
+template <class Result = detail::e5m2x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -5536,7 +5536,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType>
+template <class Result = detail::e2m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -5557,7 +5557,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType>
+template <class Result = detail::e2m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -5578,7 +5578,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType>
+template <class Result = detail::e3m2x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -5599,7 +5599,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType>
+template <class Result = detail::e3m2x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -5620,7 +5620,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType>
+template <class Result = detail::e2m1x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -5648,7 +5648,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType>
+template <class Result = detail::e2m1x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -5677,7 +5677,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_bf16x2(AType a) {
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e4m3x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -5709,7 +5709,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(AType a,
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e4m3x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -5741,7 +5741,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e5m2x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -5773,7 +5773,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(AType a,
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e5m2x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -5805,7 +5805,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e2m3x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -5837,7 +5837,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(AType a,
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e2m3x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -5869,7 +5869,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e3m2x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -5901,7 +5901,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(AType a,
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e3m2x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -5933,7 +5933,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType>
+template <class Result = detail::e2m1x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -5967,7 +5967,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(AType a,
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType>
+template <class Result = detail::e2m1x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -6000,7 +6000,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType>
+template <class Result = detail::e4m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -6021,7 +6021,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType>
+template <class Result = detail::e4m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -6042,7 +6042,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType>
+template <class Result = detail::e5m2x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -6063,7 +6063,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType>
+template <class Result = detail::e5m2x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -6084,7 +6084,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType>
+template <class Result = detail::e2m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -6105,7 +6105,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType>
+template <class Result = detail::e2m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -6126,7 +6126,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType>
+template <class Result = detail::e3m2x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -6147,7 +6147,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType>
+template <class Result = detail::e3m2x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -6168,7 +6168,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType>
+template <class Result = detail::e2m1x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -6196,7 +6196,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType>
+template <class Result = detail::e2m1x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -6225,7 +6225,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2(AType a) {
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e4m3x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -6257,7 +6257,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(ATyp
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e4m3x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -6289,7 +6289,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(ATy
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e5m2x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -6321,7 +6321,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(ATyp
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e5m2x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -6353,7 +6353,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(ATy
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e2m3x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -6385,7 +6385,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(ATyp
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e2m3x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -6417,7 +6417,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(ATy
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e3m2x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -6449,7 +6449,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(ATyp
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::e3m2x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -6481,7 +6481,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(ATy
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType>
+template <class Result = detail::e2m1x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -6515,7 +6515,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(ATyp
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType>
+template <class Result = detail::e2m1x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -6548,7 +6548,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(ATy
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType>
+template <class Result = detail::f16x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_f16x2_ue5m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -6568,7 +6568,7 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_ue5m3x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
+template <class Result = detail::bf16x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_ue5m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -6589,7 +6589,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_ue5m3x2(AType a) {
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_ue5m3x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -6614,7 +6614,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_ue5m3x2(AType a, ScalesType s
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
+template <class Result = detail::bf16x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_ue5m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -6635,7 +6635,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_ue5m3x2(AType a) {
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
+template <class Result = detail::bf16x2_result, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_ue5m3x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -6661,7 +6661,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_ue5m3x2(AType a, Sc
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>>
+template <class Result = detail::ue5m3x2_result>
 PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue5m3, Result>,
@@ -6681,7 +6681,7 @@ PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f32(float hi, float lo) {
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class ScaleType>
+template <class Result = detail::ue5m3x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -6711,7 +6711,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, Scal
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>>
+template <class Result = detail::ue5m3x2_result>
 PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue5m3, Result>,
@@ -6731,7 +6731,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f32(float hi, float lo) {
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class ScaleType>
+template <class Result = detail::ue5m3x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -6761,7 +6761,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(float hi, floa
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>>
+template <class Result = detail::ue5m3x2_result>
 PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue5m3, Result>,
@@ -6781,7 +6781,7 @@ PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f32(float hi, float lo) {
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class ScaleType>
+template <class Result = detail::ue5m3x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -6811,7 +6811,7 @@ PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, Scal
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>>
+template <class Result = detail::ue5m3x2_result>
 PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue5m3, Result>,
@@ -6831,7 +6831,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f32(float hi, float lo) {
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class ScaleType>
+template <class Result = detail::ue5m3x2_result, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -6861,7 +6861,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(float hi, floa
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>>
+template <class Result = detail::ue5m3x2_result>
 PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue5m3, Result>,
@@ -6880,7 +6880,7 @@ PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>>
+template <class Result = detail::ue5m3x2_result>
 PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue5m3, Result>,
@@ -6898,7 +6898,7 @@ PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f32(float hi, float lo) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType>
+template <class Result = detail::ue5m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -6918,7 +6918,7 @@ PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType>
+template <class Result = detail::ue5m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_ue5m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -6939,7 +6939,7 @@ PTXGEN_DEVICE Result cvt_rn_ue5m3x2_bf16x2(AType a) {
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::ue5m3x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -6971,7 +6971,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, ScaleType sca
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::ue5m3x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -7002,7 +7002,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, ScaleType sc
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType>
+template <class Result = detail::ue5m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -7022,7 +7022,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType>
+template <class Result = detail::ue5m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -7043,7 +7043,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_bf16x2(AType a) {
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::ue5m3x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -7075,7 +7075,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, Sca
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::ue5m3x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -7106,7 +7106,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, Sc
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType>
+template <class Result = detail::ue5m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -7126,7 +7126,7 @@ PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType>
+template <class Result = detail::ue5m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_ue5m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -7147,7 +7147,7 @@ PTXGEN_DEVICE Result cvt_rz_ue5m3x2_bf16x2(AType a) {
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::ue5m3x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -7179,7 +7179,7 @@ PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, ScaleType sca
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::ue5m3x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -7210,7 +7210,7 @@ PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, ScaleType sc
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType>
+template <class Result = detail::ue5m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -7230,7 +7230,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType>
+template <class Result = detail::ue5m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -7251,7 +7251,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_bf16x2(AType a) {
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::ue5m3x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -7283,7 +7283,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, Sca
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class ScaleType>
+template <class Result = detail::ue5m3x2_result, class AType, class ScaleType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -7314,7 +7314,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, Sc
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType>
+template <class Result = detail::ue5m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -7334,7 +7334,7 @@ PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType>
+template <class Result = detail::ue5m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rp_ue5m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -7354,7 +7354,7 @@ PTXGEN_DEVICE Result cvt_rp_ue5m3x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType>
+template <class Result = detail::ue5m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -7374,7 +7374,7 @@ PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType>
+template <class Result = detail::ue5m3x2_result, class AType>
 PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");

@@ -5,8 +5,7 @@
 namespace ptxgen::detail {
 
 template <
-  class Result = detail::format_bits<number_format::e5m2, uint32_t>, dot_factor Atype, dot_factor Btype,
-  class AType, class BType, class Guard>
+  class Result = detail::e5m2x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result guarded_mul_e5m2x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
@@ -423,8 +422,7 @@ PTXGEN_DEVICE Result guarded_mul_e5m2x4_written_out_1(
 }
 
 template <
-  class Result = detail::format_bits<number_format::e4m3, uint32_t>, dot_factor Atype, dot_factor Btype,
-  class AType, class BType, class Guard>
+  class Result = detail::e4m3x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result guarded_mul_e4m3x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
@@ -841,8 +839,7 @@ PTXGEN_DEVICE Result guarded_mul_e4m3x4_written_out_1(
 }
 
 template <
-  class Result = detail::format_bits<number_format::e5m2, uint32_t>, dot_factor Atype, dot_factor Btype,
-  class AType, class BType, class Guard>
+  class Result = detail::e5m2x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result guarded_mul_satfinite_e5m2x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
@@ -1259,8 +1256,7 @@ PTXGEN_DEVICE Result guarded_mul_satfinite_e5m2x4_written_out_1(
 }
 
 template <
-  class Result = detail::format_bits<number_format::e4m3, uint32_t>, dot_factor Atype, dot_factor Btype,
-  class AType, class BType, class Guard>
+  class Result = detail::e4m3x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result guarded_mul_satfinite_e4m3x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
@@ -1677,8 +1673,7 @@ PTXGEN_DEVICE Result guarded_mul_satfinite_e4m3x4_written_out_1(
 }
 
 template <
-  class Result = detail::format_bits<number_format::e5m2, uint32_t>, dot_factor Atype, dot_factor Btype,
-  class AType, class BType, class Guard>
+  class Result = detail::e5m2x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result guarded_mul_rn_e5m2x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
@@ -2095,8 +2090,7 @@ PTXGEN_DEVICE Result guarded_mul_rn_e5m2x4_written_out_1(
 }
 
 template <
-  class Result = detail::format_bits<number_format::e4m3, uint32_t>, dot_factor Atype, dot_factor Btype,
-  class AType, class BType, class Guard>
+  class Result = detail::e4m3x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result guarded_mul_rn_e4m3x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
@@ -2513,8 +2507,7 @@ PTXGEN_DEVICE Result guarded_mul_rn_e4m3x4_written_out_1(
 }
 
 template <
-  class Result = detail::format_bits<number_format::e5m2, uint32_t>, dot_factor Atype, dot_factor Btype,
-  class AType, class BType, class Guard>
+  class Result = detail::e5m2x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result guarded_mul_rn_satfinite_e5m2x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
@@ -2931,8 +2924,7 @@ PTXGEN_DEVICE Result guarded_mul_rn_satfinite_e5m2x4_written_out_1(
 }
 
 template <
-  class Result = detail::format_bits<number_format::e4m3, uint32_t>, dot_factor Atype, dot_factor Btype,
-  class AType, class BType, class Guard>
+  class Result = detail::e4m3x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result guarded_mul_rn_satfinite_e4m3x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {

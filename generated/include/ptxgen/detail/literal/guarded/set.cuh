@@ -290,9 +290,9 @@ PTXGEN_DEVICE float guarded_set_f32_written_out_1(Guard guard, AGiven a, BGiven 
 }
 
 template <
-  class Result = detail::format_bits<number_format::f16, uint16_t>, class AGiven, class BGiven,
-  class AType = detail::beside<8, AGiven, BGiven>, class BType = detail::beside<8, BGiven, AGiven>,
-  detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+  class Result = detail::f16_result, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE Result guarded_set_f16_written_out_1(Guard guard, AGiven a, BGiven b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -385,9 +385,9 @@ PTXGEN_DEVICE Result guarded_set_f16_written_out_1(Guard guard, AGiven a, BGiven
 }
 
 template <
-  class Result = detail::format_bits<number_format::bf16, uint16_t>, class AGiven, class BGiven,
-  class AType = detail::beside<8, AGiven, BGiven>, class BType = detail::beside<8, BGiven, AGiven>,
-  detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+  class Result = detail::bf16_result, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE Result guarded_set_bf16_written_out_1(Guard guard, AGiven a, BGiven b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -512,9 +512,7 @@ PTXGEN_DEVICE float guarded_set_ftz_f32_written_out_1(Guard guard, float a, floa
   return d;
 }
 
-template <
-  class Result = detail::format_bits<number_format::f16, uint16_t>, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class Result = detail::f16_result, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE Result guarded_set_ftz_f16_written_out_1(Guard guard, float a, float b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -643,8 +641,8 @@ PTXGEN_DEVICE Returned guarded_set_f16_f16_written_out_1(Guard guard, AType a, B
 }
 
 template <
-  class Result = detail::format_bits<number_format::bf16, uint16_t>, class AType, class BType,
-  detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+  class Result = detail::bf16_result, class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints,
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE Result guarded_set_bf16_f16_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
