@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from ptxgen.errors import InputError, Invalid, Location, Problems, located, unknown
-from ptxgen.spec import checks, conditions, derived, hazards, operands, protocol, references, schema, syntax
+from ptxgen.spec import checks, conditions, derived, habits, hazards, operands, protocol, references, schema, syntax
 from ptxgen.spec.conditions import ALWAYS, Condition
 from ptxgen.spec.document import Document, Keys
 from ptxgen.spec.gates import Gate, Version
@@ -246,6 +246,8 @@ def _variant(
     needed = [name for declaration in declarations.values() for name in declaration.names]
     needed += [name for count in counts for name in count.names]
     slots |= {name: declared[name] for name in [*needed, *own.slots] if name in declared and name not in slots}
+    for name in [name for name in slots if name in declared and name not in mentioned]:
+        habits.check_slot(name, declared[name].values, [piece for piece in pieces if isinstance(piece, str)])
     known = [
         *declared,
         *slots,

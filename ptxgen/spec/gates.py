@@ -10,6 +10,9 @@ from typing import ClassVar, NamedTuple
 
 from ptxgen.errors import Invalid, unknown
 
+# The manual still names these, as in "requires sm_30 or higher". Every target of the table meets such a requirement.
+_RETIRED = ("sm_10", "sm_11", "sm_12", "sm_13", "sm_20", "sm_21", "sm_30", "sm_32")
+
 
 class Version(NamedTuple):
     major: int
@@ -114,6 +117,8 @@ class Targets:
 
     def named(self, text: str) -> Target:
         if (name := target_name(text)) not in self.by_name:
+            if name in _RETIRED:
+                raise Invalid(f"{name} is older than {next(iter(self.by_name))}, the oldest target that ptxgen knows")
             raise Invalid(unknown("target", text, [*self.by_name, *self.features]))
         return self.by_name[name]
 
@@ -173,14 +178,19 @@ class Targets:
         if not match or not match[0]:
             raise Invalid("expected a requirement such as 'sm_90 ptx 7.8'")
         until = self.named(match["until"]) if match["until"] else None
-        reached = [
-            self.features.get(word) or self.gate({t.name: t.first for t in self.covered(self.named(word), until)})
-            for word in match["targets"].split()
-        ]
+        reached = [self._reached(word, until) for word in match["targets"].split()]
         ptx = self._version(match["ptx"]) if match["ptx"] else self.versions[0]
         removed = self._version(match["removed"]) if match["removed"] else None
         floor = Gate(tuple((name, ptx) for name in self.by_name), removed)
         return self.meet((floor, self.join(reached)) if reached else (floor,))
+
+    def _reached(self, word: str, until: Target | None) -> Gate:
+        """The targets that one word of a requirement stands for."""
+        if word in self.features:
+            return self.features[word]
+        is_retired = target_name(word) in _RETIRED and target_name(word) not in self.by_name
+        base = next(iter(self.by_name.values())) if is_retired else self.named(word)
+        return self.gate({target.name: target.first for target in self.covered(base, until)})
 
     def _version(self, text: str) -> Version:
         if (version := Version.parse(text)) not in self.versions:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ptxgen.errors import InputError, Invalid, Location, located, unknown
+from ptxgen.spec import habits
 from ptxgen.spec.derived import Arithmetic
 
 
@@ -108,6 +109,7 @@ def _statement(line: str, where: Location, scanner: _Scanner, open_repeat: Repea
     if not (match := _STATEMENT.fullmatch(line)):
         raise Invalid(f"cannot read the statement {line!r}")
     variable, first, last, then, guard, opcode, rest = match.groups("")
+    habits.check_statement(guard, opcode, rest)
     outside_indexes = re.sub(r"(?<=\w)\[[^][]*\]", "", rest)
     if gap := re.search(r"([\w.%]*[\w\]]) ([\w%\[][\w.]*)", outside_indexes):
         raise Invalid(f"a ',' or a ';' is missing between {gap[1]!r} and {gap[2]!r}")
