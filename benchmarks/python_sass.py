@@ -120,7 +120,7 @@ def compare(project, name, instructions=()):
     language = sweep.Language(name, project)
     for instruction in project.instructions(instructions):
         forms = instruction.forms[len(instruction.forms) // 2 :] + instruction.forms
-        if form := next((form for form in forms if is_plain(form) and language.has(form)), None):
+        if form := next((form for form in forms if is_plain(form) and not form.hazards and language.has(form)), None):
             site, target = probes.site(project, form), language.target_for(form.gate)
             statements = as_call(site), as_asm(site, name)
             yield form.id, *(sass(name, framed(site, statement), target) for statement in statements)

@@ -220,6 +220,7 @@ class Project:
         timeout: float | None = None,
         build_only: Path | None = None,
         prebuilt: Path | None = None,
+        constants: bool = False,
     ) -> Report:
         """Holds the named instructions, or all, against the tools given, or those that are installed."""
         from ptxgen.toolchain.process import TIMEOUT
@@ -237,6 +238,7 @@ class Project:
             timeout=timeout or TIMEOUT,
             build_only=build_only,
             prebuilt=prebuilt,
+            constants=constants,
         )
 
     def target(self, name: str) -> str:

@@ -132,12 +132,11 @@ set_target_properties(kernels PROPERTIES CUDA_PTX_COMPILATION ON)
 target_link_libraries(kernels PRIVATE ptxgen::ptxgen own_ptx few_ptx)
 """
 KERNEL = """\
-#define PTXGEN_CUDA 1300
 #include <few/bfi.cuh>
 #include <own/ptx.cuh>
-#include <ptxgen/cp_async.cuh>
-__global__ void k(unsigned* x, size_t policy) {
-  ptxgen::cp_async_ca_L2_cache_hint(x, x, ptxgen::n32_t<4>{}, policy);
+#include <ptxgen/cp_async_bulk.cuh>
+__global__ void k(unsigned* x, unsigned long long* barrier, unsigned short blocks) {
+  ptxgen::cp_async_bulk(ptxgen::space_cluster, ptxgen::space_global, x, x, 16, barrier, blocks);
   *x = few::bfi(own::lane_rank(*x), *x, 1, 2);
 }
 """
@@ -175,7 +174,7 @@ def test_cmake_renders_again_when_a_spec_changes(from_wheel, generator, program,
         return log + next(build.rglob("kernel.ptx")).read_text()
 
     assert "%lanemask_lt" in (log := built())
-    assert "PTXGEN_ALLOW_CP_ASYNC_CACHE_POLICY" in log, "the ready headers' hazard warnings reach a CMake build"
+    assert "PTXGEN_ALLOW_MULTICAST_ADVISORY" in log, "the ready headers' hazard warnings reach a CMake build"
     assert "Building" not in (log := built()) and "Rendering" not in log
     edit(source / "specs" / "lane_rank.yaml", "%lanemask_lt", "%lanemask_gt")
     assert "%lanemask_gt" in built()

@@ -78,7 +78,8 @@ def test_4_snippets_are_braced_and_clobber_early(tmp_path, compiler):
 
 def test_5_immediates_survive_a_debug_build():
     source = "__global__ void k() { setmaxnreg_inc<232>(); setmaxnreg_dec(n32_t<40>{}); }"
-    assert sorted(re.findall(r"aligned\.u32 (\w+);", ptx_of(source, "setmaxnreg", options=["-G"]))) == ["232", "40"]
+    options = ["-G", "-DPTXGEN_ALLOW_SETMAXNREG_DEBUG"]
+    assert sorted(re.findall(r"aligned\.u32 (\w+);", ptx_of(source, "setmaxnreg", options=options))) == ["232", "40"]
 
 
 def test_6_typed_addresses_need_no_conversion():

@@ -66,6 +66,11 @@ _FILE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Pat
     help="Compile every form, probe every excluded combination, generate code for every probe, and run more inputs.",
 )
 @click.option(
+    "--constants",
+    is_flag=True,
+    help="With --stage run: give the calls constant operands, and use only a part of each result.",
+)
+@click.option(
     "--timeout",
     type=click.FloatRange(0, 86400, min_open=True),
     default=process.TIMEOUT,

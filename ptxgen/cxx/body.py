@@ -19,6 +19,24 @@ class Branch:
     checks: list[str]
     statement: asm.Statement
     staged: asm.Statement | None  # the same for compilers without early clobbers, if it has one
+    workarounds: tuple[tuple[hazards.Workaround, Branch], ...] = ()
+
+    def lines(self, spell: Speller, macro: str) -> list[str]:
+        """What it runs: a workaround in the builds and calls that a hazard hits, and otherwise its own statement."""
+        statement = spell(self, self.statement)
+        if self.staged:
+            statement = [f"#if {macro}_EARLY_CLOBBER", *statement, "#else", *spell(self, self.staged), "#endif"]
+        lines = [*self.statement.before, *statement, *self.statement.after]
+        for workaround, branch in reversed(self.workarounds):
+            lines = workaround.around(lines, branch.lines(spell, macro))
+        return lines
+
+    @property
+    def supports(self) -> set[str]:
+        return self.statement.supports.union(*(branch.supports for _, branch in self.workarounds))
+
+
+Speller = Callable[[Branch, asm.Statement], list[str]]  # gives the lines of one asm statement
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,14 +66,11 @@ class Body:
         kept = [branch for branch in self.branches if branch.case.leaf.first_length in lengths] or self.branches[:1]
         return replace(self, branches=kept, otherwise=[checks.Checks(self.dispatch).no_form(kept_lengths=lengths)])
 
-    def chain(self, spell: Callable[[Branch, asm.Statement], list[str]], macro: str) -> list[str]:
-        """The branches as C++. `spell` gives the lines of one asm statement."""
+    def chain(self, spell: Speller, macro: str) -> list[str]:
+        """The branches as C++."""
         lines: list[str] = []
         for branch in self.branches:
-            statement = spell(branch, branch.statement)
-            if branch.staged:
-                statement = [f"#if {macro}_EARLY_CLOBBER", *statement, "#else", *spell(branch, branch.staged), "#endif"]
-            own = [*branch.checks, *branch.statement.before, *statement, *branch.statement.after]
+            own = [*branch.checks, *branch.lines(spell, macro)]
             if not self.otherwise:
                 return own
             lines.append(f"{'} else ' if lines else ''}if constexpr ({branch.condition or 'true'}) {{")
@@ -66,11 +81,7 @@ class Body:
 def build(dispatch: Dispatch, macro: str, guard_of: Callable[[needs.Need], str]) -> Body:
     """`guard_of` names the macro that tests for a need, for the advice of a refusal."""
     cases, check = dispatch.cases, checks.Checks(dispatch)
-    warnings = [hazards.calls(case, dispatch.selectors, macro) for case in cases]
-    of_cases = [
-        check.of_arguments(case) + [line for lines in own for line in lines]
-        for case, own in zip(cases, warnings, strict=True)
-    ]
+    of_cases = [check.of_arguments(case) + hazards.calls(case, dispatch.selectors, macro) for case in cases]
     everywhere = [line for line in of_cases[0] if all(line in own for own in of_cases)]
     found_rules, tag_tests = _tag_tests(dispatch)
     needed = needs.of(dispatch)
@@ -84,18 +95,25 @@ def build(dispatch: Dispatch, macro: str, guard_of: Callable[[needs.Need], str])
     for case, own, tag_test in zip(cases, of_cases, tag_tests, strict=True):
         statement, staged = statements(case.leaf, dispatch.signature, macro)
         condition = " && ".join(filter(None, [*checks.operand_terms(case, dispatch), tag_test]))
-        branches.append(Branch(case, condition, [line for line in own if line not in everywhere], statement, staged))
+        workarounds = tuple(
+            (found, Branch(found.case, "", [], *statements(found.case.leaf, dispatch.signature, macro)))
+            for found in hazards.workarounds(case, dispatch.selectors, macro)
+        )
+        own = [line for line in own if line not in everywhere]
+        branches.append(Branch(case, condition, own, statement, staged, workarounds))
     otherwise = [check.no_form()] if branches[0].condition else []
 
-    supports = check.supports.union(*(branch.statement.supports for branch in branches))
+    supports = check.supports.union(*(branch.supports for branch in branches))
     if needed:
         supports.add("refusal")
-    if any(warnings):
+    concerning = {hazard for case in cases for hazard in hazards.affected(case)}
+    if concerning:
         supports.add(hazards.support(cases[0].leaf.variant.instruction.replace("::", "_").replace(".", "_")))
     gates = [need.gate for need in needed]
     refusal = common[-1] if dispatch.gate in gates[-1:] else ""
+    has_warnings = any(hazard.warns for hazard in concerning)
     return Body(
-        dispatch, check.subject, check.hints(), common, branches, otherwise, gates, supports, refusal, any(warnings)
+        dispatch, check.subject, check.hints(), common, branches, otherwise, gates, supports, refusal, has_warnings
     )
 
 

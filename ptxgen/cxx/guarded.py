@@ -50,12 +50,13 @@ class GuardedWrapper(Wrapper):
     def logic(self) -> Body:
         plain = self.plain.logic
         branches = [self._guarded(branch) for branch in plain.branches]
-        supports = plain.supports.union(["guard"], *(branch.statement.supports for branch in branches))
+        supports = plain.supports.union(["guard"], *(branch.supports for branch in branches))
         return replace(plain, branches=branches, supports=supports)
 
     def _guarded(self, branch: Branch) -> Branch:
         statement, staged = statements(_with_predicate(branch.case.leaf), self.signature, self.style.macro)
-        return replace(branch, statement=statement, staged=staged)
+        workarounds = tuple((found, self._guarded(own)) for found, own in branch.workarounds)
+        return replace(branch, statement=statement, staged=staged, workarounds=workarounds)
 
 
 def twin(lowered: Lowered, prefix: str) -> Lowered:

@@ -1,23 +1,26 @@
-"""The warnings that headers give for a spec's hazards.
+"""What headers do about a spec's hazards.
 
-Each hazard becomes a macro in `detail/hazards/INSTRUCTION.cuh`. A wrapper calls it in the branches that hold an
-affected form, with a test of the tags:
+Each hazard becomes a macro in `detail/hazards/INSTRUCTION.cuh`, which a wrapper uses in the branches that hold an
+affected form. For a hazard with a workaround, the macro is 1 in the builds that are hit:
 
-    PTXGEN_WARN_ATOM_REMOTE_ATOMIC(Space == dot_space::cluster);
+    #if PTXGEN_WORK_AROUND_ADD_PACKED_ADD_CONSTANT
 
-In a build that the hazard hits, the macro calls a deprecated function, whose message says what goes wrong. In any
-other build it is empty.
+For any other, the wrapper calls it with a test of the tags. In a build that is hit, it then stops the build or calls a
+deprecated function, with a message that says what goes wrong. In any other build it is empty.
+
+    PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(Space == dot_space::cluster);
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ptxgen.cxx import availability, tags
+from ptxgen.cxx import availability, leaves, printing, tags
 from ptxgen.cxx.cases import Case
 from ptxgen.cxx.tags import Selector
+from ptxgen.spec.conditions import Row
 from ptxgen.spec.gates import Version
 from ptxgen.spec.hazards import Hazard
 from ptxgen.spec.model import Instruction
@@ -29,46 +32,101 @@ _FLAG_TESTS = {
 }
 
 
-class HazardWarning(NamedTuple):
-    macro: str  # what wrappers call
-    function: str  # the deprecated one
-    switch: str  # the macro that a user defines to turn it off
+class HazardMacro(NamedTuple):
+    hazard: Hazard
+    name: str
+    function: str  # the deprecated one, for a warning
+    switch: str  # the macro that a user defines to get the form as it is
     conditions: list[str]  # for `#if`; all hold in a build that is hit
     literal: str  # the message, as a C++ string
 
 
+class Workaround(NamedTuple):
+    """Where a branch takes the statement of another case in place of its own."""
+
+    case: Case
+    macro: str
+    tag_test: str  # empty if it is for all forms of the branch
+    address: str  # a generic pointer, if only the running kernel can tell whether the call is hit
+
+    def around(self, usual: list[str], own: list[str]) -> list[str]:
+        """Takes the lines of both statements."""
+        start = f"#if {self.macro}"
+        if self.address:
+            test = f"if (detail::is_remote({self.address})) {{"
+            own = own if self.case.leaf.result else [*own, "return;"]
+            head = f"if constexpr ({self.tag_test}) {test}" if self.tag_test else test
+            return [start, head, *printing.indented(own), "}", "#endif", *usual]
+        if not self.tag_test:
+            return [start, *own, "#else", *usual, "#endif"]
+        taken = [start, f"if constexpr ({self.tag_test}) {{", *printing.indented(own), "} else", "#endif"]
+        return [*taken, "{", *printing.indented(usual), "}"]
+
+
 def support(stem: str) -> str:
-    """The name, inside `detail/`, of the header with an instruction's warnings."""
+    """The name, inside `detail/`, of the header with the macros of an instruction's hazards."""
     return f"hazards/{stem}"
 
 
-def _macro(instruction: str, hazard: Hazard, prefix: str) -> str:
+def macro(instruction: str, hazard: Hazard, prefix: str) -> str:
     stem = instruction.replace("::", "_").replace(".", "_")
-    return f"{prefix}_WARN_{stem}_{hazard.name}".upper()
+    action = "WORK_AROUND" if hazard.has_workaround else "STOP" if hazard.stops else "WARN"
+    return f"{prefix}_{action}_{stem}_{hazard.name}".upper()
 
 
-def calls(case: Case, selectors: Sequence[Selector], prefix: str) -> list[list[str]]:
-    """The statements that make one branch of a wrapper warn, each as its lines."""
-    variant, lines = case.leaf.variant, []
-    for hazard in variant.hazards:
-        if affected := frozenset(chosen for chosen, row in case.rows.items() if hazard in variant.hazards_of(row)):
-            test = tags.condition(selectors, affected, case.box) or "true"
-            lines.append([f"{_macro(variant.instruction, hazard, prefix)}({test});"])
-    return lines
+def switch(hazard: Hazard, prefix: str) -> str:
+    return f"{prefix}_ALLOW_{hazard.name.upper()}"
 
 
-def warnings(instruction: Instruction, prefix: str) -> list[HazardWarning]:
+def affected(case: Case) -> dict[Hazard, list[Row]]:
+    """The hazards of one branch of a wrapper, each with the rows that it concerns."""
+    variant = case.leaf.variant
+    found = {hazard: [row for row in case.leaf.rows if hazard in variant.hazards_of(row)] for hazard in variant.hazards}
+    return {hazard: rows for hazard, rows in found.items() if rows}
+
+
+def _tag_test(case: Case, rows: list[Row], selectors: Sequence[Selector]) -> str:
+    if len(wanted := set(rows)) == len(case.rows):
+        return ""
+    return tags.condition(selectors, frozenset(chosen for chosen, row in case.rows.items() if row in wanted), case.box)
+
+
+def calls(case: Case, selectors: Sequence[Selector], prefix: str) -> list[str]:
+    """The statements that make the branch warn, or stop the build."""
+    return [
+        f"{macro(case.leaf.variant.instruction, hazard, prefix)}({_tag_test(case, rows, selectors) or 'true'});"
+        for hazard, rows in affected(case).items()
+        if not hazard.has_workaround
+    ]
+
+
+def workarounds(case: Case, selectors: Sequence[Selector], prefix: str) -> Iterator[Workaround]:
+    variant = case.leaf.variant
+    for hazard, rows in affected(case).items():
+        if not hazard.has_workaround:
+            continue
+        name = macro(variant.instruction, hazard, prefix)
+        for leaf in leaves.restated(case.leaf, variant.worked_around[hazard], rows):
+            pointers = (p.name for operand, p in case.operands if operand.name == hazard.remote)
+            address = next(pointers) if hazard.remote and leaf.operands[hazard.remote].space == "generic" else ""
+            yield Workaround(
+                Case(leaf, case.signature, selectors), name, _tag_test(case, leaf.rows, selectors), address
+            )
+
+
+def macros(instruction: Instruction, prefix: str) -> list[HazardMacro]:
     found = []
     for hazard in instruction.hazards:
-        switch = f"{prefix}_ALLOW_{hazard.name.upper()}"
-        message = f"{instruction.name} is {hazard.harm} in this build. {hazard.message} Define {switch} to accept this."
+        allow = switch(hazard, prefix)
+        message = f"{instruction.name} is {hazard.harm} in this build. {hazard.message} Define {allow} to accept this"
         found.append(
-            HazardWarning(
-                _macro(instruction.name, hazard, prefix),
+            HazardMacro(
+                hazard,
+                macro(instruction.name, hazard, prefix),
                 f"{instruction.stem}_{hazard.name}",
-                switch,
+                allow,
                 _conditions(instruction, hazard, prefix),
-                _literal(message),
+                _literal(message if hazard.stops else f"{message}.", is_asm=hazard.stops),
             )
         )
     return found
@@ -76,7 +134,7 @@ def warnings(instruction: Instruction, prefix: str) -> list[HazardWarning]:
 
 def _conditions(instruction: Instruction, hazard: Hazard, prefix: str) -> list[str]:
     tables = instruction.variants[0].tables
-    # A target that lacks the forms is not warned of them, since a helper that no kernel reaches may call them there.
+    # A target that lacks the forms is not hit, since a helper that no kernel reaches may call them there.
     gates = {
         variant.gate_of(row)
         for variant in instruction.variants
@@ -86,17 +144,19 @@ def _conditions(instruction: Instruction, hazard: Hazard, prefix: str) -> list[s
     hit = {name: ptx for name, ptx in tables.targets.join(gates).versions.items() if name in hazard.targets}
     conditions = [f"({availability.condition(tables.targets.gate(hit), tables, prefix)})" if hit else "0"]
     if hazard.first:
-        conditions.append(f"{prefix}_CUDA >= {_number(hazard.first)}")
+        conditions.append(f"{prefix}_CUDA >= {release_number(hazard.first)}")
     if hazard.last:
-        conditions.append(f"{prefix}_CUDA <= {_number(hazard.last)}")
+        conditions.append(f"{prefix}_CUDA <= {release_number(hazard.last)}")
     return conditions + [_FLAG_TESTS[flag] for flag in sorted(hazard.flags)]
 
 
-def _number(toolkit: Version) -> int:
+def release_number(toolkit: Version) -> int:
     """CUDA 12.4 is 1204."""
     return toolkit.major * 100 + toolkit.minor
 
 
-def _literal(text: str) -> str:
+def _literal(text: str, is_asm: bool) -> str:
     """Question marks are escaped too, since two of them can start a trigraph. nvcc would print a backquote as `?`."""
+    if is_asm:  # where it is a quoted string of PTX, in ASCII. Compilers do not agree on how to escape a `%`.
+        text = re.sub(r"[^ -~]|%", "?", text).replace('"', "'").replace("\\", "/")
     return '"' + re.sub(r'[\\"?]', r"\\\g<0>", text.replace("`", "'")) + '"'

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import itemgetter
 
 from ptxgen.asm.statement import Statement
@@ -107,6 +107,24 @@ def _leaves(variant: Variant, call: Call, rows: list[Row]) -> Iterator[Leaf]:
     for group in groups.values():
         form = Form(variant, group[0])
         yield _leaf(form, group, call, tags, spliceable & {s.name for s in tags if _canonical(s, form[s.name])})
+
+
+def restated(leaf: Leaf, variant: Variant, rows: list[Row]) -> Iterator[Leaf]:
+    """Some rows of a leaf, with the statements of another variant. They are called as before.
+
+    They make several leaves where the new statements differ in more than a tag's text, as `<op>.u64 d, a, b` does.
+    """
+    pieces = list(syntax.everything(variant.statements))
+    slots = variant.product.slots
+    shaping = variant.shaping - leaf.variant.shaping  # the rows agree in the leaf's own operands already
+    free = frozenset(name for name in leaf.spliceable - shaping if _spliceable(slots[name], pieces))
+    fixed = variant.reads({*syntax.names(tuple(pieces)), *shaping} - free)
+    groups: dict[Row, list[Row]] = {}
+    for row in rows:
+        groups.setdefault(fixed(row), []).append(row)
+    for group in groups.values():
+        form = Form(variant, group[0])
+        yield replace(leaf, form=form, rows=group, statement=Statement.of(form, varying(variant, free, group)))
 
 
 def varying(variant: Variant, slots: frozenset[str], rows: list[Row]) -> frozenset[str]:

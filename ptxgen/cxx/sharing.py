@@ -49,7 +49,7 @@ def find(bodies: Sequence[tuple[str, Body]], name_prefix: str = "") -> dict[Body
     """Takes the bodies of one instruction, each with the name of its function."""
     alike: dict[object, list[tuple[str, Body]]] = {}
     for function, body in bodies:
-        if not any(branch.staged or len(branch.case.leaf.lines) > 1 for branch in body.branches):
+        if not any(branch.staged or branch.workarounds or len(branch.case.leaf.lines) > 1 for branch in body.branches):
             key = (body.dispatch.signature, tuple(body.otherwise), *map(_without_opcode, body.branches))
             alike.setdefault(key, []).append((function, body))
     found: dict[Body, Shared] = {}

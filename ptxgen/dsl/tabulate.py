@@ -79,7 +79,7 @@ def instruction(lowered: Lowered) -> tables.Instruction:
 
 
 def _hazard(hazard: Hazard) -> tables.Hazard:
-    found = tables.Hazard(hazard.message, " ".join(hazard.targets))
+    found = tables.Hazard(hazard.message, " ".join(hazard.targets), stops=hazard.stops, remote=hazard.remote)
     return found._replace(first=hazard.first or found.first, last=hazard.last or found.last)
 
 
@@ -107,6 +107,12 @@ class _Tabulator:
         ]
         concerning = [(condition(hazard.when), hazard.name) for hazard in variant.hazards if hazard.name in hazards]
         effect = self._computed("form.effect", ["effect"], lambda form: form.effect)
+        concerning = [(when, name) for when, name in concerning if when != "never"]
+        workarounds = {
+            hazard.name: self._workaround(hazard)
+            for hazard in variant.worked_around
+            if hazard.name in hazards and any(hazard in variant.hazards_of(row) for row in variant.rows)
+        }
         unrolled_by, bodies = self._bodies()
         return tables.Variant(
             variant.summary,
@@ -117,14 +123,26 @@ class _Tabulator:
             list(self._calls(leaves)),
             [(when, then) for when, then in dict.fromkeys(rules) if when != "never" and then],
             list(dict.fromkeys(requires)),
-            [(when, name) for when, name in concerning if when != "never"],
+            concerning,
             self._elementwise(effect),
             self._computed("form.carry_flag", [CARRY_FLAG], lambda form: form.carry_flag),
             unrolled_by,
             len(variant.statements) > 1 or bool(variant.lead.guard or variant.lead.repeat),
             variant.label or "",
             condition(variant.signless) if variant.signless else "never",
+            workarounds,
         )
+
+    def _workaround(self, hazard: Hazard) -> tables.Workaround:
+        variant = self.variant
+        rows = [row for row in variant.rows if hazard in variant.hazards_of(row)]
+        other = _Tabulator(subset.with_rows(variant.worked_around[hazard], rows))
+        unrolled_by, bodies = other._bodies()
+        # The lengths of the locals may become columns, which then need a value in every row of the variant.
+        declared = _Tabulator(subset.with_rows(variant.worked_around[hazard], variant.rows))
+        declared.columns = self.columns
+        own = variant.workarounds[hazard.name].locals.values()
+        return tables.Workaround([declared._declaration(entry) for entry in own], bodies, unrolled_by)
 
     def _among_columns(self, wanted: Iterable[str]) -> tuple[str, ...]:
         chosen = set(wanted)

@@ -57,6 +57,7 @@ class Renderer:
             "splicing",
             "addresses",
             "global_address",
+            "remote",
             "registers",
             "holders",
             "host",
@@ -91,9 +92,9 @@ class Renderer:
         instruction = lowered.instruction
         if instruction.stem.lower() in RESERVED:
             raise InputError.of(f"the name {instruction.name!r} is taken by ptxgen's own files", instruction.where)
-        if warnings := hazards.warnings(instruction, self.style.macro):
+        if instruction.hazards:
             header = f"{self.style.prefix}/detail/{hazards.support(instruction.stem)}.cuh"
-            context = {"instruction": instruction, "warnings": warnings}
+            context = {"instruction": instruction, "macros": hazards.macros(instruction, self.style.macro)}
             yield self.header("cuda/hazards.cuh.j2", header, instruction.source, **context)
         yield from self.shared(instruction, lowered.wrappers)
         if instruction.header == "split":

@@ -113,7 +113,9 @@ class Wrappers:
 
 def _is_telling(instruction: Instruction) -> bool:
     first = instruction.variants[0]
-    if first.hazards or any(fact.kind in _TELLING for fact in first.protocol):
+    if any(not hazard.has_workaround for hazard in first.hazards):
+        return True
+    if any(fact.kind in _TELLING for fact in first.protocol):
         return True
     return any(CARRY_FLAG in variant.product.lets for variant in instruction.variants)
 

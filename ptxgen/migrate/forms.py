@@ -95,6 +95,11 @@ def _first_that_fits(statement: Statement, best: Sequence[tuple[Spelled, operand
     first, *rivals = fitting[min(fitting)]
     if others := [rival.form.id for rival in rivals if rival.given.keys() != first.given.keys()]:
         raise Left(f"it fits both {first.form.id} and {others[0]}")
+    for hazard in first.form.evident_hazards:
+        # The code around it may make up for the fault already, as by dividing a stride.
+        if hazard.harm == "miscompiled" and not hazard.is_rare:
+            action = "stops those builds" if hazard.stops else "emits other code in those builds"
+            raise Left(f"some toolchains get {statement.opcode} wrong ({hazard.name}), and its wrapper {action}")
     return first
 
 

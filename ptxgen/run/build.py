@@ -10,10 +10,10 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from ptxgen.cxx import calls
+from ptxgen.cxx import calls, hazards
 from ptxgen.emit.environment import Templates
 from ptxgen.errors import InputError, Invalid
-from ptxgen.run import bundle
+from ptxgen.run import bundle, constants
 from ptxgen.run.bundle import Problem, Rows
 from ptxgen.run.plan import Trial
 from ptxgen.run.rows import Recipe
@@ -21,7 +21,10 @@ from ptxgen.toolchain.compilers import Nvrtc
 from ptxgen.toolchain.ptxas import Ptxas
 
 BATCH = 250
+CONSTANT_BATCH = 40  # such a kernel has many calls
 MAX_PROBLEMS_PER_BATCH = 3
+
+_Made = dict[Recipe, tuple[Rows, list[constants.ConstantCall]]]
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,7 @@ class Builder:
     templates: Templates
     include: Path
     folder: Path
+    macro: str  # starts the names of the headers' macros
 
     def build_all(self, batches: Sequence[Sequence[Trial]]) -> Iterator[list[Problem]]:
         """Builds on all cores, and gives the problems of each batch in turn."""
@@ -52,13 +56,11 @@ class Builder:
                 trials = []
         places = {recipe: place for place, recipe in enumerate(made)}
         kernels = [self._listed(f"form_{n}", trial, places[trial.recipe]) for n, trial in enumerate(trials)]
-        batch = bundle.Batch(kernels=kernels, rows=list(made.values()))
+        batch = bundle.Batch(kernels=kernels, rows=[rows for rows, _ in made.values()])
         cubin.with_suffix(".json").write_text(batch.model_dump_json(exclude_defaults=True), "utf-8")
         return problems
 
-    def _sound(
-        self, trials: Sequence[Trial], made: dict[Recipe, Rows], cubin: Path, problems: list[Problem]
-    ) -> list[Trial]:
+    def _sound(self, trials: Sequence[Trial], made: _Made, cubin: Path, problems: list[Problem]) -> list[Trial]:
         """The trials that build, found by halving. After a few problems, the search gives up on the rest."""
         if len(problems) >= MAX_PROBLEMS_PER_BATCH:
             return []
@@ -70,12 +72,12 @@ class Builder:
         halves = trials[: len(trials) // 2], trials[len(trials) // 2 :]
         return [trial for half in halves for trial in self._sound(half, made, cubin, problems)]
 
-    def source(self, trials: Sequence[Trial], made: dict[Recipe, Rows]) -> str:
+    def source(self, trials: Sequence[Trial], made: _Made) -> str:
         kernels = [
-            (calls.kernel(trial.site, f"form_{n}", immediates=trial.immediates), made[trial.recipe])
+            (calls.kernel(trial.site, f"form_{n}", immediates=trial.immediates), *made[trial.recipe])
             for n, trial in enumerate(trials)
         ]
-        spaces = [(field.space, rows.count) for _, rows in kernels for field in rows.fields]
+        spaces = [(field.space, rows.count) for _, rows, _ in kernels for field in rows.fields]
         return self.templates.render(
             "run/kernels.cu.j2",
             headers=dict.fromkeys(trial.site.header for trial in trials),
@@ -85,9 +87,13 @@ class Builder:
             constant_rows=max((count for space, count in spaces if space == "constant"), default=0),
         )
 
-    def _complaint(self, trials: Sequence[Trial], made: dict[Recipe, Rows], cubin: Path) -> tuple[str, str, str] | None:
+    def _complaint(self, trials: Sequence[Trial], made: _Made, cubin: Path) -> tuple[str, str, str] | None:
         """The kind of problem, the tool and its words, unless the cubin was written."""
-        done = self.compiler.compile(self.source(trials, made), self.target, [f"-I{self.include}"])
+        # Workarounds are run as a user would get them. A form that would stop the build is run as it is.
+        stops = {hazard for trial in trials for hazard in trial.site.form.hazards if hazard.stops}
+        options = [f"-I{self.include}", f"-D{self.macro}_CUDA={hazards.release_number(self.ptxas.release)}"]
+        options += {f"-D{hazards.switch(hazard, self.macro)}" for hazard in stops}
+        done = self.compiler.compile(self.source(trials, made), self.target, options)
         if not done.ptx:
             error = re.search(r"error[^:\n]*: .*", done.log)
             return "does not compile", str(self.compiler), error[0] if error else done.log.strip()
@@ -97,11 +103,7 @@ class Builder:
 
     def _listed(self, name: str, trial: Trial, rows: int) -> bundle.Kernel:
         form = trial.site.form
-        hazards = [
-            hazard.name
-            for hazard in form.hazards
-            if hazard.harm != "slow" and hazard.hits(self.target, self.ptxas.release)
-        ]
+        stops = [hazard for hazard in form.hazards if hazard.stops and hazard.hits(self.target, self.ptxas.release)]
         return bundle.Kernel(
             name=name,
             instruction=form.instruction,
@@ -111,16 +113,16 @@ class Builder:
             variant=form.variant.where,
             reference=form.variant.reference.places[0] if form.variant.reference else form.variant.where,
             rows=rows,
-            hazard=hazards[0] if hazards else "",
+            hazard=stops[0].name if stops else "",
         )
 
 
-def _rows(trials: Sequence[Trial]) -> tuple[dict[Recipe, Rows], list[Problem]]:
+def _rows(trials: Sequence[Trial]) -> tuple[_Made, list[Problem]]:
     made, problems = {}, []
     for recipe, trial in {trial.recipe: trial for trial in reversed(trials)}.items():
         form = trial.site.form
         try:
-            made[recipe] = recipe.rows()
+            made[recipe] = constants.with_constants(recipe.rows(), recipe.constant_calls)
             problems += [
                 Problem(kind="wrong case", where=case.where, form=form.id, message=f"the reference gives {result}")
                 for case, result in recipe.contradicted()

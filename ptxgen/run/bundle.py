@@ -55,6 +55,7 @@ class Expectation(_Record):
     case: Location | None = None  # the worked case that the row comes from
     ignored: list[str] = []  # outputs that the case says nothing of in this lane
     bounds: dict[str, list[tuple[float, float] | None]] = {}  # for an approximate output, each lane's range
+    call: str = ""  # which inputs are constants and which bytes are used, if the row has a call of its own
 
 
 class Rows(_Record):
@@ -90,7 +91,7 @@ class Kernel(_Record):
     variant: Location
     reference: Location  # or else of the variant
     rows: int  # which of the batch's
-    hazard: str = ""  # the name of one that says that this build miscompiles the form
+    hazard: str = ""  # the name of one that says that this build miscompiles the form, and has no workaround
 
 
 class Batch(_Record):

@@ -40,9 +40,8 @@ def mismatch(rows: Rows, results: bytes | bytearray) -> Mismatch | None:
     ]
     found = [_shown(field, got, _first_difference(field, got, after)) for field in fields]
     lane = [f"laneid = {number % rows.threads}"] if rows.threads > 1 else []
-    return Mismatch(
-        ", ".join(inputs + lane), ", ".join(expected), ", ".join(found), len(wrong), rows.count, expectation.case
-    )
+    given = ", ".join(inputs + lane + ([f"with {expectation.call}"] if expectation.call else []))
+    return Mismatch(given, ", ".join(expected), ", ".join(found), len(wrong), rows.count, expectation.case)
 
 
 def _row(rows: Rows, data: bytes | bytearray, number: int) -> bytes:

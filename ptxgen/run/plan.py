@@ -18,16 +18,18 @@ from ptxgen.spec.references import CONSTANTS, LANE, Case
 # An instruction with few forms gets more of both for each form.
 ROWS_PER_INSTRUCTION, FEWEST_ROWS, MOST_ROWS = 32768, 64, 512
 KERNELS_FOR_IMMEDIATES, MOST_IMMEDIATES = 512, 32
-THOROUGH = 8  # multiplies the rows
+CONSTANT_CALLS_PER_INSTRUCTION, FEWEST_CONSTANT_CALLS, MOST_CONSTANT_CALLS = 4096, 2, 96
+THOROUGH = 8  # multiplies the rows and the constant calls
 
 # Why an opcode has no kernel. Where its forms have different reasons, the earliest counts.
 NOT_SAMPLED = "not in the sample"
 NO_FORMAT = "references cannot compute with its number format"
 ASSUMED_AWAY = "its reference assumes it away"
 NO_REFERENCE = "no reference or case"
+WHOLE_WARP = "a whole warp has to make the same call"
 NEWER_TOOLKIT = "needs a newer toolkit"
 OTHER_GPU = "needs another GPU"
-_REASONS = (NOT_SAMPLED, NO_FORMAT, ASSUMED_AWAY, NO_REFERENCE, NEWER_TOOLKIT, OTHER_GPU)
+_REASONS = (NOT_SAMPLED, NO_FORMAT, ASSUMED_AWAY, NO_REFERENCE, WHOLE_WARP, NEWER_TOOLKIT, OTHER_GPU)
 
 
 @dataclass(frozen=True)
@@ -46,8 +48,18 @@ class Selection:
     idle_cases: list[Case] = field(default_factory=list)  # those that fit no form on any target
 
 
-def select(lowered: Lowered, target: str, ptx: Version, sample: int | None = None, thorough: bool = False) -> Selection:
-    """`sample` keeps that many calls of each variant, and more if none of those can be run."""
+def select(
+    lowered: Lowered,
+    target: str,
+    ptx: Version,
+    sample: int | None = None,
+    thorough: bool = False,
+    constants: bool = False,
+) -> Selection:
+    """`sample` keeps that many calls of each variant, and more if none of those can be run.
+
+    With `constants`, some rows of each kernel get constant operands.
+    """
     instruction, rng = lowered.instruction, Random(lowered.instruction.name)
     reasons: dict[str, set[str]] = {}
     runnable: dict[Variant, list[Site]] = {}
@@ -56,6 +68,8 @@ def select(lowered: Lowered, target: str, ptx: Version, sample: int | None = Non
         cases = _cases(instruction, site)
         idle = [case for case in idle if case not in cases]
         reason = _obstacle(site.form, cases, target, ptx)
+        if constants and not reason and _takes_whole_warp(site.form):
+            reason = WHOLE_WARP
         reasons.setdefault(site.form.opcode, set()).add(reason or NOT_SAMPLED)
         if not reason:
             runnable.setdefault(site.form.variant, []).append(site)
@@ -70,8 +84,14 @@ def select(lowered: Lowered, target: str, ptx: Version, sample: int | None = Non
                 break
             sets = list(_immediates(site, _cases(instruction, site), rng, min(tries, sample or tries)))
             count = min(max(ROWS_PER_INSTRUCTION // total // len(sets) // WARP * WARP, FEWEST_ROWS), MOST_ROWS)
+            calls = min(
+                max(CONSTANT_CALLS_PER_INSTRUCTION // total // len(sets), FEWEST_CONSTANT_CALLS), MOST_CONSTANT_CALLS
+            )
+            scale = THOROUGH if thorough else 1
             for immediates, cases in sets:
-                recipe = _recipe(site, immediates, cases, count * (THOROUGH if thorough else 1))
+                recipe = _recipe(site, immediates, cases, count * scale)
+                if constants:
+                    recipe = replace(recipe, constant_calls=calls * scale)
                 recipe = recipes.setdefault(recipe, recipe)
                 if recipe.opaque or recipe.is_assumed_away:
                     recipe = replace(recipe, reference=None)
@@ -95,6 +115,10 @@ def _obstacle(form: Form, cases: list[Case], target: str, ptx: Version) -> str |
     if not form.gate.allows(target, ptx):
         return NEWER_TOOLKIT
     return None if form.variant.reference or cases else NO_REFERENCE
+
+
+def _takes_whole_warp(form: Form) -> bool:
+    return form.effect == "collective" or "sync" in form.variant.product.fixed
 
 
 def _cases(instruction: Instruction, site: Site) -> list[Case]:

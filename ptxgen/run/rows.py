@@ -42,6 +42,7 @@ class Recipe:
     inputs: Program | None
     cases: tuple[Case, ...]
     count: int  # of random rows
+    constant_calls: int = 0  # how many rows get a call of their own; see `constants`
 
     @cached_property
     def codecs(self) -> dict[str, Codec]:

@@ -12,7 +12,7 @@ from ptxgen.spec import checks, conditions, derived, habits, hazards, operands, 
 from ptxgen.spec.conditions import ALWAYS, Condition
 from ptxgen.spec.document import Document, Keys
 from ptxgen.spec.gates import Gate, Version
-from ptxgen.spec.model import CARRY_FLAG, MANUAL, Call, Deviation, Instruction, Variant
+from ptxgen.spec.model import CARRY_FLAG, MANUAL, Call, Deviation, Instruction, Variant, Workaround
 from ptxgen.spec.product import Let, Product, Rule, Slot
 from ptxgen.spec.requirements import Requirement
 from ptxgen.spec.tables import Tables, modifiers
@@ -40,7 +40,7 @@ def instruction(document: Document, source: str, tables: Tables, checked: bool =
     reader = _Reader(document, tables)
     shared = reader.level(spec, ())
     levels = [reader.level(variant, ("variants", number)) for number, variant in enumerate(spec.variants)]
-    variants, deviations, known_hazards = [], [], reader.hazards(spec.hazards)
+    variants, deviations, known_hazards = [], [], reader.hazards(spec)
     facts = reader.protocol(spec)
     for number, variant_spec in enumerate(spec.variants):
         declared = [*spec.operands, *variant_spec.operands]
@@ -50,7 +50,8 @@ def instruction(document: Document, source: str, tables: Tables, checked: bool =
             )
             if not reader.problems.found:
                 variant = _variant(spec, variant_spec, statements, where, shared, levels[number], tables)
-                variants.append(replace(variant, hazards=known_hazards, protocol=facts))
+                workarounds = reader.workarounds(spec, number, shared.declarations | levels[number].declarations)
+                variants.append(replace(variant, hazards=known_hazards, protocol=facts, workarounds=workarounds))
     for number, exception in enumerate(spec.exceptions):
         with reader.problems.at(document.at("exceptions", number)):
             deviations.append(reader.deviation(exception, number))
@@ -193,13 +194,31 @@ class _Reader:
                 self.conditions.append((found[-1].when, where))
         return tuple(found)
 
-    def hazards(self, specs: Mapping[str, schema.HazardSpec]) -> tuple[hazards.Hazard, ...]:
-        found = []
-        for name, spec in specs.items():
+    def hazards(self, owner: schema.InstructionSpec) -> tuple[hazards.Hazard, ...]:
+        found, mended = [], {name for level in (owner, *owner.variants) for name in level.workarounds}
+        for name, spec in owner.hazards.items():
             with self.problems.at(where := self.at("hazards", name, key=True)):
                 when = self.condition(spec.condition, self.at("hazards", name, "if"))
-                found.append(hazards.build(name, spec, when, where, self.tables.targets))
+                found.append(hazards.build(name, spec, when, where, self.tables.targets, name in mended))
         return tuple(found)
+
+    def workarounds(
+        self, owner: schema.InstructionSpec, number: int, declared: Mapping[str, operands.Declaration]
+    ) -> dict[str, Workaround]:
+        """Those of one variant: its own, and the instruction's for the other hazards."""
+        found = {}
+        levels: list[tuple[schema.Shared, Keys]] = [(owner, ()), (owner.variants[number], ("variants", number))]
+        written = {name: (text, keys) for level, keys in levels for name, text in level.workarounds.items()}
+        known = [*owner.operands, *(name for variant in owner.variants for name in variant.operands)]
+        for name, (text, keys) in written.items():
+            with located(where := self.at(*keys, "workarounds", name)):
+                if name not in owner.hazards:
+                    raise Invalid(unknown("hazard", name, owner.hazards))
+                statements = syntax.parse(text, known, known, self.lines(*keys, "workarounds", name))
+            used = {piece.name for piece in syntax.everything(statements) if isinstance(piece, syntax.Use)}
+            own = {key: entry for key, entry in declared.items() if key in used and entry.role == "local"}
+            found[name] = Workaround(where, text.strip(), statements, own)
+        return found
 
     def deviation(self, spec: schema.ExceptionSpec, number: int) -> Deviation:
         first, dots, last = (spec.releases or "..").partition("..")

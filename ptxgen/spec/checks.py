@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ptxgen.errors import InputError, Location, Problems, unknown
-from ptxgen.spec import references, syntax
+from ptxgen.spec import references, syntax, workarounds
 from ptxgen.spec.conditions import Condition, Row
 from ptxgen.spec.model import CARRY_FLAG, EFFECTS, Form, Instruction, Line, Ref, Variant
 from ptxgen.spec.operands import Declaration
@@ -33,6 +33,8 @@ def instruction(
     _names(built, conditions, problems)
     used = {slot.where for variant in built.variants for slot in variant.product.slots.values()}
     used |= {operand.where for variant in built.variants for operand in variant.declarations.values()}
+    for workaround in (found for variant in built.variants for found in variant.workarounds.values()):
+        used |= {operand.where for operand in workaround.locals.values()}
     for entry in declared:
         if entry.where not in used:
             kind = "modifier" if isinstance(entry, Slot) else "operand"
@@ -51,6 +53,8 @@ def instruction(
         if hazard not in built.hazards:
             problems.add(hazard.where, f"no form meets the condition of the hazard {hazard.name!r}")
     problems.raise_any()
+    for variant in built.variants:
+        workarounds.check(variant)
 
 
 def _count_forms(built: Instruction) -> None:

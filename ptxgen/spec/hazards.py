@@ -5,6 +5,9 @@ A spec says which forms a hazard concerns (`Form.hazards`), and the hazard says 
     for hazard in form.hazards:
         if hazard.hits("sm_90", toolkit=Version(13, 0), flags={"rdc"}):
             print(hazard.message)
+
+In a build that is hit, a wrapper emits the hazard's *workaround* (`Variant.worked_around`), which is other PTX with the
+same meaning. Without one, a miscompiled form stops the build, and a form that is dropped or slow draws a warning.
 """
 
 from __future__ import annotations
@@ -34,6 +37,24 @@ class Hazard:
     last: Version | None
     flags: frozenset[str]  # it hits only builds that have all of these
     builds: str  # all that in words, such as "on sm_90 or later, with CUDA 13.3 or earlier"
+    remote: str  # an address operand, if it hits only where that leads into another block's shared memory
+    is_rare: bool  # ordinary uses of its forms are right
+    has_workaround: bool
+
+    @property
+    def stops(self) -> bool:
+        return self.harm == "miscompiled" and not self.has_workaround
+
+    @property
+    def warns(self) -> bool:
+        return not (self.stops or self.has_workaround)
+
+    @property
+    def remedy(self) -> str:
+        """What the wrappers do in the builds that are hit."""
+        if self.has_workaround:
+            return "The wrappers work around it."
+        return "The wrappers stop such a build." if self.stops else "The wrappers warn of it."
 
     def hits(self, target: str | None = None, toolkit: Version | None = None, flags: Collection[str] = ()) -> bool:
         """Whether such a build is affected. None stands for any target, or any toolkit."""
@@ -50,7 +71,9 @@ class Hazard:
         return f"{lead}{self.problem} {self.instead}".strip()
 
 
-def build(name: str, spec: schema.HazardSpec, when: Condition, where: Location, table: Targets) -> Hazard:
+def build(
+    name: str, spec: schema.HazardSpec, when: Condition, where: Location, table: Targets, has_workaround: bool
+) -> Hazard:
     listed = table.parse(spec.targets) if spec.targets else table.everywhere
     spared = table.parse(spec.spared) if spec.spared else Gate(())
     targets = tuple(target for target in listed.versions if target not in spared.versions)
@@ -71,9 +94,8 @@ def build(name: str, spec: schema.HazardSpec, when: Condition, where: Location, 
     if flags:
         phrases.append(f"under {' and '.join(f'`{FLAGS[flag]}`' for flag in flags)}")
     problem, instead = (" ".join(text.split()) for text in (spec.problem, spec.instead or ""))
-    return Hazard(
-        name, where, spec.harm, problem, instead, when, targets, first, last, frozenset(flags), ", ".join(phrases)
-    )
+    builds = (targets, first, last, frozenset(flags), ", ".join(phrases))
+    return Hazard(name, where, spec.harm, problem, instead, when, *builds, spec.remote or "", spec.rare, has_workaround)
 
 
 def _releases(text: str) -> tuple[Version | None, Version | None]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from operator import attrgetter
 from typing import NamedTuple, TypeVar
@@ -102,6 +102,15 @@ class OperandList(NamedTuple):
     of_row: Callable[[Row], tuple[Part, ...]]
 
 
+class Workaround(NamedTuple):
+    """The statements that take the place of a variant's own in the builds that a hazard hits."""
+
+    where: Location
+    text: str
+    statements: tuple[syntax.Statement, ...]
+    locals: Mapping[str, Declaration]
+
+
 @dataclass(frozen=True, eq=False)
 class Variant:
     instruction: str
@@ -123,6 +132,7 @@ class Variant:
     protocol: tuple[Fact, ...] = ()  # the same
     elementwise: Condition | None = None  # the forms that Triton may have, where the spec says
     signless: Condition | None = None  # the forms that give the same bits for either sign of their type
+    workarounds: Mapping[str, Workaround] = field(default_factory=dict)  # by the name of the hazard
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -171,6 +181,22 @@ class Variant:
         tests = [(self.test(hazard.when), hazard) for hazard in self.hazards]
         key = self.reads([term.name for hazard in self.hazards for term in hazard.when.terms])
         return _remembering(key, lambda row: tuple(hazard for holds, hazard in tests if holds(row)))
+
+    @cached_property
+    def worked_around(self) -> Mapping[Hazard, Variant]:
+        """For each hazard with a workaround here: a variant with the same rows, and the workaround for its syntax."""
+        return {
+            hazard: replace(
+                self,
+                where=found.where,
+                text=found.text,
+                statements=found.statements,
+                declarations={**self.declarations, **found.locals},
+                workarounds={},
+            )
+            for hazard in self.hazards
+            if (found := self.workarounds.get(hazard.name))
+        }
 
     @cached_property
     def names_special_register(self) -> bool:
@@ -290,6 +316,13 @@ class Form:
     def hazards(self) -> tuple[Hazard, ...]:
         """Those that concern this form. `Hazard.hits` says whether one affects a given build."""
         return self.variant.hazards_of(self.row)
+
+    @property
+    def evident_hazards(self) -> tuple[Hazard, ...]:
+        """Without those that depend on where a generic pointer leads, which no text shows."""
+        return tuple(
+            hazard for hazard in self.hazards if not hazard.remote or self.operands[hazard.remote].space != "generic"
+        )
 
     def facts(self, kind: str) -> list[Fact]:
         """The protocol facts of this kind that hold for the form."""

@@ -71,6 +71,7 @@ class Shared(Closed):
     call: Text | list[Text] | None = Field(None, description="The C++ calls, where the naming rule is not wanted.")
     reference: Text | None = Field(None, description="What the forms compute, such as 'd = a + b'.")
     inputs: Text | None = Field(None, description="Adjusts the random inputs with which the forms are run.")
+    workarounds: dict[Name, Text] = Field({}, description="By hazard, the PTX for the builds that it hits.")
 
 
 class VariantSpec(Shared):
@@ -95,6 +96,8 @@ class HazardSpec(Closed):
     spared: Text | None = Field(None, alias="except", description="Those among them that it does not hit.")
     releases: Scalar | None = Field(None, description="The CUDA toolkits that it hits, such as '..13.3'.")
     flags: Words = Field([], description="rdc or debug, if it hits only such builds.")
+    remote: Name | None = Field(None, description="An address, if it hits only where that leads into another block.")
+    rare: bool = Field(False, description="It takes unusual operands or an unusual use of the result.")
     problem: Text = Field(description="What the toolchain does, and to which forms.")
     instead: Text | None = Field(None, description="The safe way.")
 

@@ -69,11 +69,11 @@ _TOKEN = re.compile(
     r"""(?P<optional>\{[.,|][^{}]*\})
       | (?P<hole>\.?<[A-Za-z0-9_:.]+>)
       | (?P<numbered>%[0-9]+)
-      | (?P<literal>[%.][A-Za-z0-9_:]*|[0-9][A-Za-z0-9_]*|_(?!\w)|[][{}(),|!+@ -])
+      | (?P<literal>[%.][A-Za-z0-9_:]*|[0-9][A-Za-z0-9_]*|_(?!\w)|[][{}(),|!+*@ -])
       | (?P<name>[A-Za-z_][A-Za-z0-9_]*)(?:\[(?P<index>[^][]+)\])?""",
     re.VERBOSE,
 )
-_STATEMENT = re.compile(r"(?:for ([a-z]+) in (.+?)\.\.(.+?): |(then: ))?(@\S+ )?([A-Za-z]\S*)(?: (.*))?")
+_STATEMENT = re.compile(r"(?:for ([a-z]+) in (.+?)\.\.(.+?): |(then: ))?(@\S+ )?([A-Za-z<]\S*)(?: (.*))?")
 _LABEL = re.compile(r"[A-Za-z_][A-Za-z0-9_]*:")
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 # An operand, and then an opcode or a guard with no comma between: the start of another statement.

@@ -12,7 +12,7 @@ from ptxgen.cxx.lowering import Lowered
 from ptxgen.emit import tree
 from ptxgen.errors import InputError
 from ptxgen.run import bundle, plan
-from ptxgen.run.build import BATCH, Builder
+from ptxgen.run.build import BATCH, CONSTANT_BATCH, Builder
 from ptxgen.run.runner import Runner, Verdict
 from ptxgen.toolchain.compilers import Nvrtc
 from ptxgen.toolchain.ptxas import Ptxas
@@ -41,6 +41,7 @@ def build(
     folder: Path,
     sample: int | None,
     thorough: bool,
+    constants: bool,
     progress: Progress,
 ) -> None:
     """Writes the bundle into the folder."""
@@ -50,17 +51,20 @@ def build(
             project.catalog.tables.targets.everywhere
         ):
             raise InputError.of(f"{compiler} and the ptxas at hand cannot build for {target}")
-        selections = {one.instruction.name: plan.select(one, target, tools.ptx, sample, thorough) for one in lowered}
+        selections = {
+            one.instruction.name: plan.select(one, target, tools.ptx, sample, thorough, constants) for one in lowered
+        }
         needed = [one for one in lowered if selections[one.instruction.name].trials]
         tree.synchronise(Path(headers), examples.headers_for(project, needed), (), check=False)
-        batches = [batch for selection in selections.values() for batch in chunks(selection.trials, BATCH)]
+        size = CONSTANT_BATCH if constants else BATCH
+        batches = [batch for selection in selections.values() for batch in chunks(selection.trials, size)]
         problems = [
             bundle.Problem(kind="wrong case", where=case.where, form="", message=_FITS_NO_FORM)
             for selection in selections.values()
             for case in selection.idle_cases
         ]
         _clear(folder)
-        builder = Builder(compiler, ptxas, target, project.templates, tools.include, folder)
+        builder = Builder(compiler, ptxas, target, project.templates, tools.include, folder, project.style.macro)
         for done, found in enumerate(builder.build_all(batches), 1):
             progress("build", done, len(batches))
             problems += found

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from ptxgen.cxx import availability, calls
+from ptxgen.cxx import availability, calls, hazards
 from ptxgen.cxx.lowering import Lowered, Site
 from ptxgen.spec.gates import Gate, Version
 from ptxgen.spec.model import Form
@@ -91,8 +91,8 @@ class Build:
         version = [f"-D{self.project.style.macro}_PTX={availability.number(self.ptx)}"] * isinstance(
             self.compiler, Clang
         )
-        quiet = f"-D{self.project.style.macro}_NO_HAZARD_WARNINGS"  # a hazard is no fault of the wrapper
-        done = self.compiler.compile(source, target, [f"-I{self.include}", quiet, *version, *self.options])
+        as_written = f"-D{self.project.style.macro}_ALLOW_ALL_HAZARDS"  # a hazard is no fault of the wrapper
+        done = self.compiler.compile(source, target, [f"-I{self.include}", as_written, *version, *self.options])
         said = re.search(r"(?:error|warning)[^:\n]*: (?!Architectures prior).*", done.log)
         return (
             ("", said[0] if said else done.log.strip() or "it ended without output")
@@ -145,3 +145,16 @@ def check(builds: Sequence[Build], wanted: Iterable[Site], report: Report, progr
             first = causes.get(key := (failure.kind, failure.where, failure.said))
             causes[key] = replace(first, count=first.count + 1) if first else failure
     report.failures += causes.values()
+
+
+def check_workarounds(builds: Sequence[Build], wanted: Iterable[Site], report: Report, progress: Progress) -> None:
+    """Compiles and assembles the calls that have a workaround once more with it, hit or not."""
+    mended = [(site, hazard) for site in wanted for hazard in site.form.hazards if hazard.has_workaround]
+    if not mended:
+        return
+    prefix = builds[0].project.style.macro
+    options = {f"-D{hazards.macro(site.form.instruction, hazard, prefix)}=1" for site, hazard in mended}
+    forced = [replace(build, options=(*build.options, *options), inlined=False) for build in builds]
+    again = Report()  # these calls have been counted
+    check(forced, (site for site, _ in mended), again, progress)
+    report.failures += [failure for failure in again.failures if failure not in report.failures]

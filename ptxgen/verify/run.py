@@ -36,20 +36,24 @@ def verify(
     progress: Progress = lambda stage, done, total: None,
     build_only: Path | None = None,
     prebuilt: Path | None = None,
+    constants: bool = False,
 ) -> Report:
     """Holds the named instructions, or all, against the tools given, or those that are installed.
 
     The stage `run` needs a GPU, unless `build_only` names a folder for its kernels. `prebuilt` runs such a folder.
+    With `constants`, its calls get constant operands, and their results are used in part.
     """
     if not 0 < timeout < math.inf:
         raise InputError.of(f"the time limit must be a positive number of seconds, not {timeout}")
     if (build_only or prebuilt) and "run" not in stages:
         raise InputError.of("--build-only and --prebuilt go with --stage run")
+    if constants and "run" not in stages:
+        raise InputError.of("--constants goes with --stage run")
     if build_only and not targets:
         raise InputError.of("--build-only needs the --target of the GPU that will run the kernels, such as sm_90a")
     if "run" in stages and len(targets) > 1:
         raise InputError.of("--stage run takes one --target")
-    if prebuilt and (build_only or list(names) or targets or sample or thorough or set(stages) != {"run"}):
+    if prebuilt and (build_only or list(names) or targets or sample or thorough or constants or set(stages) != {"run"}):
         raise InputError.of("--prebuilt runs the whole folder and nothing else; choose what it holds when you build it")
     with ExitStack() as stack:
         runner = None
@@ -88,12 +92,15 @@ def verify(
         if "wrappers" in stages:
             tree.synchronise(scratch, examples.headers_for(project, lowered), (), check=False)
             splicing = compilers[0].splices
-            sites = (site for one in lowered for site in headers.sites(one, thorough, splicing, bool(sample)))
+            sites = [site for one in lowered for site in headers.sites(one, thorough, splicing, bool(sample))]
             headers.check(builds, sites, report, progress)
+            headers.check_workarounds(builds, sites, report, progress)
             examples.check(builds, instructions, report, progress)
         if "run" in stages:
             target = execution.target_of(project, runner) if runner and not targets else project.target(targets[0])
             folder = build_only or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="ptxgen-")))
-            execution.build(project, lowered, compilers[0], assemblers, target, folder, sample, thorough, progress)
+            execution.build(
+                project, lowered, compilers[0], assemblers, target, folder, sample, thorough, constants, progress
+            )
             execution.execute(folder, runner, report, progress)
     return report

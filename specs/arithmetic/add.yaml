@@ -32,6 +32,16 @@ variants:
       type=u16x2|s16x2: sm_90 ptx 8.0
       type=u8x4|s8x4 or sat and type!=s32: packed_bytes
     reference: d = saturate(a + b, type) if sat else a + b
+    operands:
+      lower: local b32
+      upper: local b32
+    workarounds:
+      # Two additions of words. Nothing carries into the upper half of the second, as one term has no lower half.
+      packed_add_constant: |
+        add.u32 lower, a, b;
+        and.b32 upper, a, 0xFFFF0000;
+        add.u32 upper, upper, b;
+        prmt.b32 d, lower, upper, 0x7610;
   - syntax: add{.<rnd>}{.ftz}{.sat}.<type> d, a, b
     group: float
     modifiers: {type: f32 f32x2 f64}
@@ -82,6 +92,14 @@ cases:
     out: {d: 0x00020000}
     note: No carry passes from one half to the other.
   - {if: type=f32 and atype=f32 and rnd=rp and not sat, in: {a: 1, b: 1e-30}, out: {d: 0x3F800001}}
+hazards:
+  packed_add_constant:
+    harm: miscompiled
+    if: type=u16x2|s16x2 and not sat
+    releases: ..13.0
+    problem: Where one term of a `.u16x2` or `.s16x2` addition is a constant and only one half of the sum is used, ptxas
+      adds 0 in place of the constant.
+    instead: Add each half by itself, or build with CUDA 13.1 or later.
 pitfalls:
   - Without a rounding modifier, ptxas may fuse a float `add` with the `mul` before it. `add_rn` always rounds by itself.
 example: |

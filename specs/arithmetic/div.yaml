@@ -37,9 +37,32 @@ variants:
         if ftz: d = flush(d, type)
       else:
         d = rounded(a / b, type, rnd, ftz)
+    operands: {inverse: local f32, flushed: local f32}
+    workarounds:
+      # These are the two instructions that ptxas makes of it, with an `fma` for the multiplication.
+      approximate_division_constants: |
+        rcp.approx.ftz.f32 inverse, b;
+        fma.rn.ftz.f32 d, a, inverse, 0f80000000;
+      full_division_constants: |
+        add.rn.ftz.f32 flushed, a, 0f80000000;
+        div.full.ftz.f32 d, flushed, b;
 cases:
   - {if: type=s16|s32|s64, in: {a: -7, b: 2}, out: {d: -3}}
   - {if: type=f32|f64, in: {a: -1, b: 0}, out: {d: -inf}}
+hazards:
+  approximate_division_constants:
+    harm: miscompiled
+    rare: true
+    if: rnd=approx and ftz
+    problem: &unflushed Where a subnormal constant is divided by a constant that is zero or subnormal, ptxas leaves out the
+      `.ftz`, and gives infinity in place of NaN.
+    instead: Flush the dividend first.
+  full_division_constants:
+    harm: miscompiled
+    rare: true
+    if: rnd=full and ftz
+    problem: *unflushed
+    instead: Flush the dividend first.
 pitfalls:
   - An integer division by zero does not trap. Its result is unspecified.
   - For a divisor above 2^126 in magnitude, `.approx` gives zero, or NaN if the dividend is infinite.

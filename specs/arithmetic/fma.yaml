@@ -87,6 +87,8 @@ exceptions:
     if: oob and sat
     reason: ptxas takes `.sat` beside `.oob`, where the manual has `.relu` alone.
 pitfalls:
+  - With a constant pair of +0 and -0 as a factor of `.f16x2` or `.bf16x2`, ptxas swaps the two signs. Where `c` is -0, the
+    result is then a zero of the wrong sign.
   - The arguments' type selects the form, so all must have the same one. For a float `x`, write `fma_rn(x, 2.0f, 1.0f)`.
   - On an H100, `.ftz` also flushes some results just below the normal range that, without it, round up to the least
     normal value.

@@ -34,6 +34,37 @@ variants:
     rules:
       mode=wide: type<64
     reference: d = a * b >> bits(a) if mode == "hi" else a * b
+    operands:
+      x: local b32[2]
+      y: local b32[2]
+      middle: local b64
+      other: local b64
+      high: local b64
+      negative: local pred
+      widened: local b32
+    workarounds:
+      # ptxas does not see through this `prmt`, which changes no bit.
+      widened_upper_half: |
+        mul.<mode>.<type> widened, a, b;
+        prmt.b32 d, widened, 0, 0x3210;
+      # The upper half of the product from four narrow ones. For a negative factor, the other one is then taken off.
+      wide_carry_chain: |
+        mov.b64 {x[0], x[1]}, a;
+        mov.b64 {y[0], y[1]}, b;
+        mul.wide.u32 middle, x[0], y[0];
+        shr.u64 middle, middle, 32;
+        mad.wide.u32 middle, x[1], y[0], middle;
+        and.b64 other, middle, 0xFFFFFFFF;
+        mad.wide.u32 other, x[0], y[1], other;
+        shr.u64 middle, middle, 32;
+        shr.u64 other, other, 32;
+        add.u64 high, middle, other;
+        mad.wide.u32 high, x[1], y[1], high;
+        setp.lt.<type> negative, a, 0;
+        @negative sub.u64 high, high, b;
+        setp.lt.<type> negative, b, 0;
+        @negative sub.u64 high, high, a;
+        mov.b64 d, high;
   - syntax: mul{.<rnd>}{.ftz}{.sat}.<type> d, a, b
     group: float
     modifiers: {type: f32 f32x2 f64}
@@ -85,6 +116,22 @@ variants:
 cases:
   - {if: type=u32 and mode=hi, in: {a: 0x80000000, b: 6}, out: {d: 3}}
   - {if: type=s16 and mode=wide, in: {a: -300, b: 300}, out: {d: -90000}}
+hazards:
+  widened_upper_half:
+    harm: miscompiled
+    rare: true
+    if: mode=wide and type=u16|s16
+    problem: Where a short is loaded and multiplied by a constant 1, and the upper half of that word is taken, ptxas
+      gives the lower half.
+    instead: Compute the upper half from the narrow value.
+  wide_carry_chain:
+    harm: miscompiled
+    rare: true
+    if: type=u64|s64 and mode=hi
+    releases: ..12.8
+    problem: Where ptxas saves registers by computing a 64-bit product twice, it may take the wrong half of it, so that one
+      limb of a long multiplication is wrong.
+    instead: Use limbs of 32 bits, or build with CUDA 12.9 or later.
 pitfalls:
   - Without a rounding modifier, ptxas may fuse a float `mul` with the `add` or `sub` after it. `mul_rn` always rounds
     by itself.

@@ -18,7 +18,32 @@ variants:
       a: <type> -- The first factor.
       b: <type> -- The second factor.
       c: <type> -- The value to add.
+      x: local b32[2]
+      y: local b32[2]
+      middle: local b64
+      other: local b64
+      high: local b64
+      negative: local pred
     reference: d = (a * b >> bits(a) if half == "hi" else a * b) + c
+    workarounds:
+      # The upper half of the product from four narrow ones. For a negative factor, the other one is then taken off.
+      wide_carry_chain: |
+        mov.b64 {x[0], x[1]}, a;
+        mov.b64 {y[0], y[1]}, b;
+        mul.wide.u32 middle, x[0], y[0];
+        shr.u64 middle, middle, 32;
+        mad.wide.u32 middle, x[1], y[0], middle;
+        and.b64 other, middle, 0xFFFFFFFF;
+        mad.wide.u32 other, x[0], y[1], other;
+        shr.u64 middle, middle, 32;
+        shr.u64 other, other, 32;
+        add.u64 high, middle, other;
+        mad.wide.u32 high, x[1], y[1], high;
+        setp.lt.<type> negative, a, 0;
+        @negative sub.u64 high, high, b;
+        setp.lt.<type> negative, b, 0;
+        @negative sub.u64 high, high, a;
+        add.cc.<type> d, high, c;
   - syntax: |
       mad.lo.cc.<type> d[0], a[0], b, d[0];
       for i in 1..n-1: madc.lo.cc.<type> d[i], a[i], b, d[i];
@@ -35,10 +60,31 @@ variants:
       a: <type>[n] -- The long factor.
       b: <type> -- The factor of one limb.
       top: out <type> -- The limb of the result above those of `d`.
+      x: local u32[2 * n]
+      y: local u32[2]
+      s: local u32[2 * n + 2]
     reference: |
       total = join(d, bits(a)) + join(a, bits(a)) * b
       d = split(total, bits(a), count(a))
       top = total >> bits(a) * count(a)
+    workarounds:
+      # The same in limbs of 32 bits, as one row for each half of `b`.
+      wide_carry_chain: |
+        mov.b64 {y[0], y[1]}, b;
+        for i in 0..n-1: mov.b64 {x[2*i], x[2*i+1]}, a[i];
+        for i in 0..n-1: mov.b64 {s[2*i], s[2*i+1]}, d[i];
+        mad.lo.cc.u32 s[0], x[0], y[0], s[0];
+        for i in 1..2*n-1: madc.lo.cc.u32 s[i], x[i], y[0], s[i];
+        addc.u32 s[2*n], 0, 0;
+        mad.hi.cc.u32 s[1], x[0], y[0], s[1];
+        for i in 1..2*n-1: madc.hi.cc.u32 s[i+1], x[i], y[0], s[i+1];
+        mad.lo.cc.u32 s[1], x[0], y[1], s[1];
+        for i in 1..2*n-1: madc.lo.cc.u32 s[i+1], x[i], y[1], s[i+1];
+        addc.u32 s[2*n+1], 0, 0;
+        mad.hi.cc.u32 s[2], x[0], y[1], s[2];
+        for i in 1..2*n-1: madc.hi.cc.u32 s[i+2], x[i], y[1], s[i+2];
+        for i in 0..n-1: mov.b64 d[i], {s[2*i], s[2*i+1]};
+        mov.b64 top, {s[2*n], s[2*n+1]};
   - syntax: |
       mad.lo.cc.u32 d[0], a[0], b, c[0];
       madc.hi.cc.u32 d[1], a[0], b, c[1];
@@ -67,10 +113,10 @@ cases:
 hazards:
   wide_carry_chain:
     harm: miscompiled
-    if: type=u64 and n>=3
+    if: type=u64|s64 and half!=lo
     releases: ..12.8
-    problem: Where ptxas saves registers by computing a product twice, it may take the wrong half of it, so that one limb
-      of a chain of 64-bit limbs is wrong.
+    problem: Where ptxas saves registers by computing a 64-bit product twice, it may take the wrong half of it, so that one
+      limb of a long multiplication is wrong.
     instead: Use limbs of 32 bits, or build with CUDA 12.9 or later.
 pitfalls:
   - The compiler does not know of the carry flag. Keep the calls that share it together in straight-line code that is

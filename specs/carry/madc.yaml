@@ -26,6 +26,31 @@ variants:
       a: <type> -- The first factor.
       b: <type> -- The second factor.
       c: <type> -- The value to add.
+      x: local b32[2]
+      y: local b32[2]
+      middle: local b64
+      other: local b64
+      high: local b64
+      negative: local pred
+    workarounds:
+      # The upper half of the product from four narrow ones. For a negative factor, the other one is then taken off.
+      wide_carry_chain: |
+        mov.b64 {x[0], x[1]}, a;
+        mov.b64 {y[0], y[1]}, b;
+        mul.wide.u32 middle, x[0], y[0];
+        shr.u64 middle, middle, 32;
+        mad.wide.u32 middle, x[1], y[0], middle;
+        and.b64 other, middle, 0xFFFFFFFF;
+        mad.wide.u32 other, x[0], y[1], other;
+        shr.u64 middle, middle, 32;
+        shr.u64 other, other, 32;
+        add.u64 high, middle, other;
+        mad.wide.u32 high, x[1], y[1], high;
+        setp.lt.<type> negative, a, 0;
+        @negative sub.u64 high, high, b;
+        setp.lt.<type> negative, b, 0;
+        @negative sub.u64 high, high, a;
+        addc{.cc}.<type> d, high, c;
   - syntax: |
       add.cc.u32 unused, carry_in, -1;
       for i in 0..n/2-1: madc.lo.cc.u32 d[2*i], a[i], b, c[2*i];
@@ -66,6 +91,14 @@ exceptions:
     if: type=u64|s64 and not cc
     releases: ..12.9
     reason: ptxas checks the version of the 64-bit forms only where they write the flag.
+hazards:
+  wide_carry_chain:
+    harm: miscompiled
+    if: type=u64|s64 and half=hi
+    releases: ..12.8
+    problem: Where ptxas saves registers by computing a 64-bit product twice, it may take the wrong half of it, so that one
+      limb of a long multiplication is wrong.
+    instead: Use limbs of 32 bits, or build with CUDA 12.9 or later.
 pitfalls:
   - The compiler does not know of the carry flag. Keep the calls that share it together in straight-line code that is
     inlined, with no other carry arithmetic between them, or use `mad_cc_chain`.

@@ -39,11 +39,14 @@ variants:
   - syntax: cp.async.<cop>.<to>.<from>{.L2::cache_hint}{.<prefetch_size>} [dst], [src], size, ignore{, policy}
     label: ignore
     requires: ptx 7.5
+    workarounds: &ignoring
+      cp_async_cache_policy: cp.async.<cop>.<to>.<from>{.<prefetch_size>} [dst], [src], size, ignore
   - syntax: cp.async.<cop>.<to>.<from>{.L2::cache_hint}{.<prefetch_size>} [dst], [src], size, ignore{, policy}
     label: ignore
     requires: ptx 7.5
     modifiers: {cop: cg}
     operands: *sixteen
+    workarounds: *ignoring
 hazards:
   cp_async_cache_policy:
     harm: miscompiled
@@ -53,6 +56,8 @@ hazards:
     problem: ptxas may make a copy with a cache policy read registers that nothing wrote, as when the destination
       moves in a loop. The kernel then stops with "illegal instruction".
     instead: Leave the policy out, or build with CUDA 13.4 or later.
+workarounds:
+  cp_async_cache_policy: cp.async.<cop>.<to>.<from>{.<prefetch_size>} [dst], [src], size{, valid}
 pitfalls:
   - "`__syncthreads()` does not wait for these copies, and a wait covers only the caller's own. To read what other
     threads copied, each of them waits and then the block synchronizes."

@@ -17,10 +17,15 @@ hazards:
     flags: rdc
     problem: ptxas drops `setmaxnreg`, so every warp keeps the registers that it started with.
     instead: Compile this kernel without `-rdc`.
+  setmaxnreg_debug:
+    harm: dropped
+    flags: debug
+    problem: ptxas drops `setmaxnreg`, so every warp keeps the registers that it started with.
+    instead: Compile this kernel with `-lineinfo` in place of `-G`.
 pitfalls:
   - All warps of a warpgroup must make the same call.
-  - ptxas ignores it unless the kernel has a register limit, as `__launch_bounds__(threads, 1)` gives. It also ignores
-    it under `-rdc` and `-G`. Each time it says so in a line of `info`, which `-Werror` lets through.
+  - ptxas ignores it unless the kernel has a register limit, as `__launch_bounds__(threads, 1)` gives. It says so in a
+    line of `info`, which `-Werror` lets through.
   - "`.inc` blocks until other warps have released enough registers, so it hangs if none does."
 example: |
   __global__ void __launch_bounds__(384, 1) kernel() {

@@ -46,6 +46,12 @@ variants:
     rules:  # only where some value does not fit
       sat: growth<0 or from=signed and to=unsigned or from=unsigned and to=signed and growth=0
     reference: d = saturate(a, dtype) if sat else a
+    operands: {widened: local b32}
+    workarounds:
+      # ptxas does not see through this `prmt`, which changes no bit.
+      widened_upper_half: |
+        cvt{.sat}.<dtype>.<atype> widened, a;
+        prmt.b32 d, widened, 0, 0x3210;
   - syntax: cvt.<rnd>{.ftz}{.sat}.<dtype>.<atype> d, a
     group: integer_to_float
     summary: Converts an integer to a float.
@@ -56,9 +62,7 @@ variants:
     requires:
       dtype=bf16: sm_90 ptx 7.8
     reference: &to_float |
-      if ftz and atype == "f32":
-        assume(dtype != "f16" or a == flush(a, atype))  # see the pitfall
-        a = flush(a, atype)
+      if ftz and atype == "f32": a = flush(a, atype)
       d = whole(a, rnd) if rnd in ("rni", "rzi", "rmi", "rpi") else rounded(a, dtype, rnd, ftz and dtype == "f32")
       if sat: d = min(d, 1) if d > 0 else 0
   - syntax: cvt.<rnd>{.ftz}{.sat}.<dtype>.<atype> d, a
@@ -103,6 +107,12 @@ variants:
       dtype=bf16 and atype!=f32 or atype=bf16 and dtype!=f32: sm_90 ptx 7.8
       atype=bf16 and ftz: sm_90 ptx 7.8
     reference: *to_float
+    operands: {flushed: local f32}
+    workarounds:
+      # Adding -0 changes no value, but for the flush.
+      half_without_flush: |
+        add.rn.ftz.f32 flushed, a, 0f80000000;
+        cvt.<rnd>{.sat}.<dtype>.<atype> d, flushed;
   - syntax: cvt.<rnd>{.relu}{.satfinite}{.pzo}.<dtype>.<atype> d, a
     group: half
     summary: Narrows a float to 16 bits and clamps it.
@@ -114,7 +124,6 @@ variants:
       relu or dtype=bf16: sm_80 ptx 7.0
     reference: &narrowed |
       assume(not pzo)
-      assume(not (rnd == "rna" and isnan(a)))  # see the pitfall
       d = rounded(a, dtype, rnd)
       if relu: d = 0 if d <= 0 else d
       if satfinite: d = saturate(d, dtype)
@@ -139,6 +148,12 @@ variants:
       rnd!=rna: sm_90 ptx 7.8
       rnd!=rna and satfinite: sm_100 ptx 8.6
     reference: *narrowed
+    operands: {quiet: local f32}
+    workarounds:
+      # Adding -0 changes no number, and turns every NaN into one whose top fraction bit is set.
+      tf32_loses_nan: |
+        add.rn.f32 quiet, a, 0f80000000;
+        cvt.<rnd>{.satfinite}.<dtype>.<atype> d, quiet;
   - syntax: cvt.<rnd>.satfinite{.relu}{.pzo}{.scaled::n1::ue8m0}.<dtype>.f32 d, hi, lo{, scale}
     group: narrow
     summary: Narrows two floats to 8, 6 or 4 bits each.
@@ -217,6 +232,30 @@ cases:
     note: A tie goes to the even neighbour.
   - {if: dtype=u8 and atype=s32 and sat, in: {a: 300}, out: {d: 255}}
   - {if: dtype=f16x2 and rnd=rn, in: {hi: 2, lo: 1}, out: {d: 0x40003C00}}
+  - {if: dtype=f16 and atype=f32 and rnd=rp and ftz, in: {a: 0x1}, out: {d: 0x0}}
+  - {if: rnd=rna, in: {a: 0x7F800001}, out: {d: nan}}
+hazards:
+  widened_upper_half:
+    harm: miscompiled
+    rare: true
+    if: dtype=u32|s32 and atype=u8|s8|u16|s16
+    problem: Where a byte or short is loaded and widened to a word, and the upper half of that word is taken, ptxas
+      gives the lower half.
+    instead: Compute the upper half from the narrow value.
+  half_without_flush:
+    harm: miscompiled
+    rare: true
+    if: dtype=f16 and atype=f32 and ftz and rnd=rp|rm
+    problem: ptxas leaves out the `.ftz` of a conversion from `.f32` to `.f16`, so that with `.rp` or `.rm` a subnormal
+      input can become the least subnormal half.
+    instead: Flush the input first.
+  tf32_loses_nan:
+    harm: miscompiled
+    rare: true
+    if: rnd=rna
+    problem: For `.rna`, ptxas cuts the low 13 bits off a NaN. A signalling NaN with no other payload becomes infinite,
+      or with `.satfinite` even finite.
+    instead: Make the NaN quiet first, or use `.rn`.
 exceptions:
   - ptxas: allows-excluded
     if: atype=bf16 and dtype=f32|f64 and rnd
@@ -231,10 +270,6 @@ pitfalls:
   - A NaN becomes the integer 0, unless the source is `.f64` or the result has 64 bits; then only the top bit is set.
   - The 6-bit and 4-bit formats have no NaN, so a NaN becomes their largest positive value.
   - "`.rs` to `.f16x2` takes 13 random bits for each value, and the others must be zero. Pass `random & 0x1fff1fff`."
-  - On an H100, `.ftz` does nothing from `.f32` to `.f16`, against the manual. With `.rp` or `.rm`, a subnormal input
-    can become the least subnormal half.
-  - On an H100, `.rna` drops the low 13 bits of a NaN, so a signalling NaN with a small payload becomes infinite, or with
-    `.satfinite` even finite. `.rn` and `.rz` keep every NaN.
 example: |
   __device__ unsigned short to_fp8(float2 v) {
     return ptxgen::cvt_rn_satfinite_e4m3x2_f32(v.y, v.x);

@@ -74,7 +74,13 @@ variants:
     modifiers: {type: s8 s16}
     operands:
       d: out s32 -- The value.
+      widened: local b32
     call: ld_<L2::cache_hint>_<type>(...)
+    workarounds:
+      # ptxas does not see through this `prmt`, which changes no bit.
+      widened_upper_half: |
+        ld{.<sem>}{.<scope>}{.<space>}{.<cop>}{.<L1>}{.L2::cache_hint}{.<prefetch_size>}.<type> widened, [addr]{, policy};
+        prmt.b32 d, widened, 0, 0x3210;
   - syntax: ld.mmio.<sem>.<scope>{.<space>}.<type> d, [addr]
     summary: Reads a device's register exactly once, past every cache.
     modifiers: {sem: relaxed acquire, scope: sys, space: global}
@@ -101,6 +107,14 @@ inputs: |
 reference: d = addr[:count(d)]
 cases:
   - {if: type=s8 and not sem and not cop and not L1 and not prefetch_size, in: {addr: [0xFE, 1]}, out: {d: -2}}
+hazards:
+  widened_upper_half:
+    harm: miscompiled
+    rare: true
+    if: type=s8|s16
+    problem: Where a byte or short is loaded and widened to a word, and the upper half of that word is taken, ptxas
+      gives the lower half.
+    instead: Compute the upper half from the narrow value.
 exceptions:
   - ptxas: allows-older-ptx
     if: unified and not wide

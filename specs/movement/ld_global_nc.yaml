@@ -53,10 +53,24 @@ variants:
     modifiers: {type: s8 s16}
     operands:
       d: out s32 -- The value.
+      widened: local b32
     call: ld_nc_<L2::cache_hint>_<type>(...)
+    workarounds:
+      # ptxas does not see through this `prmt`, which changes no bit.
+      widened_upper_half: |
+        ld.<space>{.<cop>}.nc{.<L1>}{.L2::cache_hint}{.<prefetch_size>}.<type> widened, [addr]{, policy};
+        prmt.b32 d, widened, 0, 0x3210;
 inputs: |
   policy = 0x14F0000000000000  # what createpolicy gives for evict_last
 reference: d = addr[:count(d)]
+hazards:
+  widened_upper_half:
+    harm: miscompiled
+    rare: true
+    if: type=s8|s16
+    problem: Where a byte or short is loaded and widened to a word, and the upper half of that word is taken, ptxas
+      gives the lower half.
+    instead: Compute the upper half from the narrow value.
 exceptions:
   - ptxas: allows-excluded
     if: L2 and cop

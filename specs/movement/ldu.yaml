@@ -24,8 +24,22 @@ variants:
     modifiers: {type: s8 s16}
     operands:
       d: out s32 -- The value.
+      widened: local b32
     call: ldu_<type>(...)
+    workarounds:
+      # ptxas does not see through this `prmt`, which changes no bit.
+      widened_upper_half: |
+        ldu{.<space>}.<type> widened, [addr];
+        prmt.b32 d, widened, 0, 0x3210;
 reference: d = addr[:count(d)]
+hazards:
+  widened_upper_half:
+    harm: miscompiled
+    rare: true
+    if: type=s8|s16
+    problem: Where a byte or short is loaded and widened to a word, and the upper half of that word is taken, ptxas
+      gives the lower half.
+    instead: Compute the upper half from the narrow value.
 pitfalls:
   - Nothing checks that the lanes agree on the address, or that the data stays unchanged.
 example: |

@@ -28,7 +28,19 @@ variants:
     modifiers: {field: global_stride}
     operands:
       ord: imm 0..3 = 0 -- Which stride. Stride 0 is that of dimension 1, as the innermost dimension has none.
-      value: b64 -- The new stride in bytes, a multiple of 16. Before CUDA 12.5, the stride divided by 16.
+      value: b64 -- The new stride in bytes, a multiple of 16.
+      unit: local u32
+      scaled: local b64
+      is_raw: local pred
+    workarounds:
+      # A driver may assemble the PTX of an old toolkit, so this asks the ptxas at work what it makes of a stride of 16.
+      tensormap_stride_unit: |
+        tensormap.replace.tile.<field>.<space>.b1024.b64 [map], ord, 16;
+        ld.volatile.<space>.u32 unit, [map + 12 + 4 * ord];
+        setp.eq.u32 is_raw, unit, 16;
+        shr.u64 scaled, value, 4;
+        selp.b64 scaled, scaled, value, is_raw;
+        tensormap.replace.tile.<field>.<space>.b1024.b64 [map], ord, scaled;
   - syntax: tensormap.replace.tile.<field>.<space>.b1024.b32 [map], value
     modifiers: {field: elemtype}
     operands:

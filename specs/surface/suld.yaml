@@ -18,12 +18,17 @@ modifiers:
   bounds: {tag: surface_bounds, values: trap clamp zero}
 let:
   rank: {geom=1d: 1, geom=2d|a1d: 2, else: 4}
+  lanes: {vec: <vec>, else: "1"}
+  total_bits: = bits(type) * lanes
 rules:
   vec=v4: type!=b64
 operands:
   d: out <type>[vec] -- The data.
   surface: u64 -- A `cudaSurfaceObject_t`.
   coords: s32[rank] -- Where to read, with `x` in bytes.
+  texel: local <type>[vec]
+  processors: local u32
+  never: local pred
 variants:
   - syntax: suld.b.<geom>{.<cop>}{.<vec>}.<type>.<bounds> d, [surface, coords]
     call: suld_b_<geom>(d, surface, coords, cop, bounds)
@@ -38,6 +43,21 @@ reference: |
   place = [x // (bits(d) * count(d) // 8), y, z]
   dropped = bounds == "zero" and not all(0 <= place < 4)
   d = 0 if dropped else surface[clamp(place, 0, 3)]
+hazards:
+  clamp_after_narrowing:
+    harm: miscompiled
+    rare: true
+    if: bounds=clamp and vec and total_bits>32
+    problem: Where only the first elements of a vector are used, ptxas loads only those. Past the right edge, `.clamp` then
+      gives the last bytes of the row in their place.
+    instead: Clamp `x` yourself.
+workarounds:
+  # Every GPU has a processor, but ptxas does not know that. So each element seems to need the last one.
+  clamp_after_narrowing: |
+    suld.b.<geom>{.<cop>}.<vec>.<type>.<bounds> texel, [surface, coords];
+    mov.u32 processors, %nsmid;
+    setp.eq.u32 never, processors, 0;
+    for i in 0..vec-1: selp.<type> d[i], texel[vec-1], texel[i], never;
 pitfalls:
   - The `x` coordinate counts bytes, not elements, and must be a multiple of the access's size.
 example: |

@@ -16,10 +16,17 @@ modifiers:
 let:
   # One addition serves both kinds of 64-bit integer.
   held: {op=add and type=u64: i64, else: <type>}
+  # For the workarounds. Without `.rn`, ptxas could fuse the addition with a multiplication before it.
+  word: {type=u64|s64|b64|f64: b64, else: b32}
+  rounding: {type=f16x2|bf16x2|f32|f64: rn}
 operands:
   addr: <space> <held>* -- The memory, aligned to the size of the whole access.
   value: <held> -- The other operand.
   policy: u64 if L2::cache_hint -- A cache policy from `createpolicy`.
+  seen: local <word>
+  guess: local <word>
+  next: local <word>
+  failed: local pred
 rules:
   L2::cache_hint: space=none|global
 requires:
@@ -72,8 +79,9 @@ cases:
 hazards:
   remote_atomic:
     harm: miscompiled
-    if: space=shared::cluster and op=min|max|and|or|xor and type=u64|s64|b64
-      or space=shared::cluster and type=f16x2|bf16x2
+    if: space=none|shared::cluster and op=min|max|and|or|xor and type=u64|s64|b64 and not L2::cache_hint
+      or space=none|shared::cluster and type=f16x2|bf16x2 and not vec and not L2::cache_hint
+    remote: addr
     targets: sm_90
     problem: ptxas turns a 64-bit `min`, `max`, `and`, `or` or `xor` in another block's shared memory into a plain load
       and store, which loses updates. It does the same to an addition of `.f16x2` or `.bf16x2`, and adds the bits as
@@ -81,15 +89,24 @@ hazards:
     instead: Use a loop of `atom` with `op_cas`, or `space_shared` for the block's own memory.
   remote_float_add:
     harm: miscompiled
-    if: space=shared::cluster and type=f32|f64
+    if: space=none|shared::cluster and type=f32|f64 and not noftz and not vec and not L2::cache_hint
+    remote: addr
     targets: sm_90
     releases: ..12.2
     problem: ptxas turns an addition of `float` or `double` in another block's shared memory into a plain load and
       store, which loses updates.
     instead: Use a loop of `atom` with `op_cas`, or build with CUDA 12.3 or later.
+workarounds:
+  remote_atomic: &compare_and_swap |
+    mov.<word> seen, 0;
+    retry:
+    mov.<word> guess, seen;
+    <op>.<rounding>.<type> next, guess, value;
+    atom{.<sem>}{.<scope>}{.<space>}.cas.<word> seen, [addr], guess, next;
+    setp.ne.<word> failed, seen, guess;
+    @failed bra retry;
+  remote_float_add: *compare_and_swap
 pitfalls:
-  - In another block's shared memory, 64-bit minimum, maximum, and, or and xor lose updates, and adding `.f16x2` or
-    `.bf16x2` gives wrong sums. That is so through a generic pointer too, where no compiler can warn of it.
   - A reduction is no read, so a fence after it acquires nothing. Use `atom` where the thread goes on to read what
     others published.
   - Adding a `float` flushes subnormals to zero in global memory, and keeps them in shared memory.

@@ -25,6 +25,8 @@ let:
   blast: {bsel=h: 1, else: 3}
   asign: {negate=neg_a: "-"}
   csign: {negate=neg_c: "-"}
+  akind: {types=u32.s32.u32|u32.s32.s32|s32.s32.u32|s32.s32.s32: signed, else: unsigned}
+  bkind: {types=u32.u32.s32|u32.s32.s32|s32.u32.s32|s32.s32.s32: signed, else: unsigned}
 rules:
   po: not negate
 operands:
@@ -45,15 +47,25 @@ reference: |
   y = extend(b >> bwidth * (bpart or 0), bwidth, btype)
   total = "s32" if negate or "s32" in (atype, btype) else "u32"
   z = extend(c, 32, total)
-  if sat or scale: assume(max(x, y, z) < 2 ** 31)  # see the pitfall
+  if sat or scale: assume(max(x, y, z) < 2 ** 31)  # see the hazard
   d = (-x * y if negate == "neg_a" else x * y) + (-z if negate == "neg_c" else z) + (1 if po else 0)
   if scale: d = d >> number(scale)
   if sat: d = saturate(d, total)
 cases:
   - {if: types=u32.u32.u32 and po and scale=shr7 and not asel and not bsel, in: {a: 100, b: 5, c: 11}, out: {d: 4}}
-pitfalls:
-  - ptxas emulates this instruction on an H100, and there takes `c` and every whole-word factor as signed. With
-    `.sat` or a shift, keep unsigned words below 2^31.
+hazards:
+  video_emulation:
+    harm: miscompiled
+    if: sat and akind=unsigned and not asel
+      or sat and bkind=unsigned and not bsel
+      or sat and akind=unsigned and bkind=unsigned and not negate
+      or scale and akind=unsigned and not asel
+      or scale and bkind=unsigned and not bsel
+      or scale and akind=unsigned and bkind=unsigned and not negate
+    targets: sm_70
+    problem: ptxas emulates this instruction, and gets some inputs wrong. `c` and every whole-word factor count as
+      signed, so `.sat` and the shifts go wrong for unsigned words from 2^31 on.
+    instead: Compute it with ordinary integers of 64 bits.
 example: |
   __device__ int multiply_q15(int a, int b) {
     return ptxgen::vmad(ptxgen::types_s32_s32_s32, a, b, 1 << 14, ptxgen::video_shr15);

@@ -25,6 +25,9 @@ let:
   dlast: {dsel=h: 1, else: 3}
   alast: {asel=h: 1, else: 3}
   blast: {bsel=h: 1, else: 3}
+  dkind: {types=s32.u32.u32|s32.u32.s32|s32.s32.u32|s32.s32.s32: signed, else: unsigned}
+  akind: {types=u32.s32.u32|u32.s32.s32|s32.s32.u32|s32.s32.s32: signed, else: unsigned}
+  bkind: {types=u32.u32.s32|u32.s32.s32|s32.u32.s32|s32.s32.s32: signed, else: unsigned}
 rules:
   op2 and dsel: never
 operands:
@@ -35,12 +38,13 @@ operands:
   dpart: imm 0..<dlast> -- Which byte or half of `c` the result replaces.
   apart: imm 0..<alast> -- Which byte or half of `a`.
   bpart: imm 0..<blast> -- Which byte or half of `b`.
+  lower: local b32
+  position: local u32
 variants:
   - syntax: vmax.<types>{.<sat>}{.<op2>} d{.<dsel><dpart>}, a{.<asel><apart>}, b{.<bsel><bpart>}{, c}
     call: vmax(types, dsel, dpart, a, asel, apart, b, bsel, bpart, c, sat, op2)
 reference: |
-  # What this assumes keeps clear of the pitfalls.
-  assume(not (dsel == "h" and dpart == 1))
+  # What this assumes keeps clear of the hazard video_emulation.
   dtype, atype, btype = words(types)
   awidth, bwidth, dwidth = [{"b": 8, "h": 16, "": 32}[part] for part in (asel, bsel, dsel)]
   x = extend(a >> awidth * (apart or 0), awidth, atype)
@@ -61,10 +65,28 @@ cases:
   - if: types=s32.s32.s32 and not sat and not op2 and not dsel and asel=b and not bsel
     in: {a: 0xFE00, apart: 1, b: 5}
     out: {d: 5}
-pitfalls:
-  - ptxas emulates this instruction on an H100, and departs from the manual for `.h1` results, `.sat`, `.min` and
-    `.max`.
-    The pitfalls of `vadd` give the details.
+hazards:
+  video_emulation:
+    harm: miscompiled
+    if: sat and dsel and akind=signed and bkind=signed
+      or op2=min|max and not sat and dkind=unsigned and akind=signed and bkind=signed
+    targets: sm_70
+    problem: ptxas emulates this instruction, and gets some inputs wrong. A negative outcome that `.sat` merges into a
+      byte or half becomes the largest value. With an unsigned result type, `.min` and `.max` take a negative outcome
+      as larger than any `c`.
+    instead: Compute it with ordinary integers of 64 bits.
+  video_upper_half:
+    harm: miscompiled
+    if: dsel=h
+    targets: sm_70
+    releases: ..13.2
+    problem: ptxas merges bits 16 to 31 of the outcome into `.h1`, where it should take bits 0 to 15.
+    instead: Merge into `.h0` and move that half, or build with CUDA 13.3 or later.
+workarounds:
+  video_upper_half: |
+    vmax.<types>{.<sat>} lower.h0, a{.<asel><apart>}, b{.<bsel><bpart>}, c;
+    mul.lo.u32 position, dpart, 16;
+    bfi.b32 d, lower, c, position, 16;
 example: |
   __device__ unsigned larger_half(unsigned pair) {
     using namespace ptxgen;

@@ -20,6 +20,7 @@ let:
   dlast: {dsel=h: 1, else: 3}
   alast: {asel=h: 1, else: 3}
   blast: {bsel=h: 1, else: 3}
+  akind: {types=s32.u32|s32.s32: signed, else: unsigned}
 rules:
   op2 and dsel: never
 operands:
@@ -30,12 +31,13 @@ operands:
   dpart: imm 0..<dlast> -- Which byte or half of `c` the result replaces.
   apart: imm 0..<alast> -- Which byte or half of `a`.
   bpart: imm 0..<blast> -- Which byte or half of `b`.
+  lower: local b32
+  position: local u32
 variants:
   - syntax: vset.<types>.<cmp>{.<op2>} d{.<dsel><dpart>}, a{.<asel><apart>}, b{.<bsel><bpart>}{, c}
     call: vset(types, dsel, dpart, a, asel, apart, b, bsel, bpart, c, cmp, op2)
 reference: |
-  # What this assumes keeps clear of the pitfalls.
-  assume(not (dsel == "h" and dpart == 1))
+  # What this assumes keeps clear of the hazard video_emulation.
   atype, btype = words(types)
   awidth, bwidth, dwidth = [{"b": 8, "h": 16, "": 32}[part] for part in (asel, bsel, dsel)]
   x = extend(a >> awidth * (apart or 0), awidth, atype)
@@ -49,9 +51,26 @@ reference: |
     d = c & ~mask | d << dwidth * dpart & mask
 cases:
   - {if: types=s32.u32 and cmp=lt and not op2 and not dsel and not asel and not bsel, in: {a: -1, b: 0}, out: {d: 1}}
-pitfalls:
-  - ptxas emulates this instruction on an H100. There `.min` and `.max` take `c` as signed if `a` is.
-  - A result merged into `.h1` is always 0 with ptxas 11.8, 12.9 and 13.0. ptxas 13.5 has mended this.
+hazards:
+  video_emulation:
+    harm: miscompiled
+    if: op2=min|max and akind=signed
+    targets: sm_70
+    problem: ptxas emulates this instruction, and gets some inputs wrong. `.min` and `.max` take `c` as signed if `a`
+      is.
+    instead: Compute it with ordinary integers of 64 bits.
+  video_upper_half:
+    harm: miscompiled
+    if: dsel=h
+    targets: sm_70
+    releases: ..13.2
+    problem: ptxas always gives 0 for a result that is merged into `.h1`.
+    instead: Merge into `.h0` and move that half, or build with CUDA 13.3 or later.
+workarounds:
+  video_upper_half: |
+    vset.<types>.<cmp> lower.h0, a{.<asel><apart>}, b{.<bsel><bpart>}, c;
+    mul.lo.u32 position, dpart, 16;
+    bfi.b32 d, lower, c, position, 16;
 example: |
   __device__ bool less(int a, unsigned b) {
     return ptxgen::vset(ptxgen::types_s32_u32, a, b, ptxgen::cmp_lt);

@@ -101,7 +101,7 @@ def test_exactly_the_forms_that_the_target_lacks_are_refused(project, target):
     lowered = project.lowered(["atom", "ld", "fence", "mbarrier.arrive", "cp.async.bulk"])
     sites = [site for found in lowered for site in headers.sites(found)]
     kernels = [calls.kernel(site, f"form_{n}") for n, site in enumerate(sites)]
-    entries = builds.ptx("nvrtc", project.source(kernels), target, "-DPTXGEN_NO_HAZARD_WARNINGS").split(".entry ")[1:]
+    entries = builds.ptx("nvrtc", project.source(kernels), target, "-DPTXGEN_ALLOW_ALL_HAZARDS").split(".entry ")[1:]
     refused = {entry.partition("(")[0] for entry in entries if "this build is for" in entry}
     lacking = {kernel.name for kernel in kernels if not kernel.site.form.gate.allows(target, Version(9, 5))}
     assert refused == lacking and 0 < len(lacking) < len(kernels)

@@ -5,11 +5,14 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
 
 import numpy as np
 import pytest
 from cuda.bindings import driver
 
+from ptxgen.cxx.hazards import release_number
 from ptxgen.run.device import Device, Hang, call
 from ptxgen.spec.gates import Version
 from ptxgen.verify import readback
@@ -38,9 +41,18 @@ def _statements(ptx):
     return [statement for part in parts for body in part.values() for statement in body]
 
 
+def _assembled(ptx, ptxas):
+    with tempfile.TemporaryDirectory() as folder:
+        older = re.sub(r"\.version \S+", f".version {ptxas.newest_ptx}", ptx)
+        outcome = ptxas.build(older, TARGET, cubin := Path(folder, "kernels.cubin"))
+        assert outcome.ok, outcome
+        return cubin.read_bytes()
+
+
 class Gpu:
     def __init__(self, rehearsing):
         self.rehearsing = rehearsing
+        self.ptxas, self.options = None, ()
         self.record = {"opcodes": [], "toolkit": str(_tools()[0].release)}
         if not rehearsing:
             self.device = Device()
@@ -51,11 +63,18 @@ class Gpu:
         if self.rehearsing:
             pytest.skip("rehearsed: compiled, not run")
 
+    def build_as(self, ptxas, *options):
+        """From now on, an older ptxas assembles the kernels in place of the driver, and the headers are told so."""
+        self.ptxas = toolchains.ptxas(ptxas)
+        self.options = (f"-DPTXGEN_CUDA={release_number(self.ptxas.release)}", *options)
+
     def compile(self, source, *options, include=toolchains.INCLUDE):
         """Kernels must be `extern "C"`. NVRTC compiles them, so no CUDA or C++ header is at hand."""
         nvrtc, ptxas = _tools()
-        done = nvrtc.compile(source, TARGET, [f"-I{include}", *options])
+        done = nvrtc.compile(source, TARGET, [f"-I{include}", *self.options, *options])
         assert done.ptx, done.log
+        if self.ptxas:
+            return Module(self, done.ptx, _assembled(done.ptx, self.ptxas))
         if self.rehearsing:
             assert (outcome := ptxas.assemble(done.ptx, TARGET)).ok, outcome
         return Module(self, done.ptx)
@@ -104,12 +123,12 @@ class Gpu:
 
 
 class Module:
-    def __init__(self, gpu, ptx):
-        self.gpu, self.ptx = gpu, ptx
+    def __init__(self, gpu, ptx, cubin=None):
+        self.gpu, self.ptx, self.cubin = gpu, ptx, cubin
 
     @functools.cached_property
     def _loaded(self):
-        return self.gpu.device.load(self.ptx.encode()), readback.kernels(self.ptx)
+        return self.gpu.device.load(self.cubin or self.ptx.encode()), readback.kernels(self.ptx)
 
     @functools.cached_property
     def _shared_code(self):

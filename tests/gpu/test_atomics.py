@@ -32,6 +32,7 @@ SPACES = {
     "space_global": ("cells", ["", "scope_cluster", "scope_gpu", "scope_sys"]),
     "space_shared": ("shared", ["", "scope_cta", "scope_gpu"]),
     "space_cluster": ("mapa(shared, 0)", ["", "scope_cluster", "scope_sys"]),
+    "generic remote": ("mapa(shared, 0)", ["", "scope_cluster", "scope_sys"]),
 }
 
 PRELUDE = """
@@ -84,15 +85,8 @@ def cases(instruction, space):
     return found
 
 
-def fails_remotely(case):
-    """The pitfall of the specs: in another block's shared memory, these are not atomic."""
-    wide = np.dtype(case.element).itemsize == 8
-    return case.packed == 2 or (wide and case.op in ("min", "max", "and_op", "or_op", "xor_op"))
-
-
-def blocks(space, case):
-    """With one block, a cluster address is that of the block's own shared memory."""
-    return 1 if space == "space_shared" or (space == "space_cluster" and fails_remotely(case)) else 2
+def blocks(space):
+    return 1 if space == "space_shared" else 2
 
 
 def compile_cases(gpu, instruction, space, semantics):
@@ -103,13 +97,20 @@ def compile_cases(gpu, instruction, space, semantics):
     for n, (case, (sem, scope)) in enumerate(zip(found, orders, strict=False)):
         hinted = cells == "cells" and case.op != "cas" and n % 7 < 2
         name = [instruction, "noftz" * bool(case.format), "L2_cache_hint" * hinted, case.format]
-        arguments = [sem, scope, space, f"op_{case.op}", "old[i]" * (instruction == "atom" and case.count > 1), "cell"]
+        arguments = [
+            sem,
+            scope,
+            space * space.startswith("space"),
+            f"op_{case.op}",
+            "old[i]" * (instruction == "atom" and case.count > 1),
+            "cell",
+        ]
         arguments += ["expected[i]" * (case.op == "cas"), "values[i]" + "[0]" * (case.count == 1)]
         arguments += ["createpolicy_fractional_L2_evict_last()" * hinted]
         statement = f"{'_'.join(filter(None, name))}({', '.join(filter(None, arguments))})"
         source += KERNEL % {
             "n": n,
-            "blocks": blocks(space, case),
+            "blocks": blocks(space),
             "type": case.type,
             "count": case.count,
             "staged": cells != "cells",
@@ -160,7 +161,7 @@ def test_atom(gpu, space):
     found, module = compile_cases(gpu, "atom", space, ["", "sem_relaxed", "sem_acquire", "sem_release", "sem_acq_rel"])
     wrong = []
     for n, case in enumerate(found):
-        start, values, expected, old, end = launch(module, n, case, blocks(space, case), exact=False)
+        start, values, expected, old, end = launch(module, n, case, blocks(space), exact=False)
         new = np.where(old == expected, values, old) if case.op == "cas" else OPERATIONS[case.op](old, values)
         for cell, lane in np.ndindex(start.shape):
             written = tally(start[cell : cell + 1, lane], new[cell::CELLS, lane])
@@ -175,51 +176,10 @@ def test_red(gpu, space):
     found, module = compile_cases(gpu, "red", space, ["", "sem_relaxed", "sem_release"])
     wrong = []
     for n, case in enumerate(found):
-        start, values, _, _, end = launch(module, n, case, blocks(space, case), exact=True)
+        start, values, _, _, end = launch(module, n, case, blocks(space), exact=True)
         if not np.array_equal(end, reduced(case, start, values)):
             wrong.append(case)
     assert not wrong
-
-
-# One warp of block `from` works on a cell of block 0. Nothing else runs meanwhile, so no result depends on timing.
-ONE_WARP = """
-extern "C" __global__ void __cluster_dims__(2, 1, 1) run(%(type)s* result, const %(type)s* values, unsigned from) {
-  __shared__ %(type)s cell;
-  cell = *result;
-  const %(type)s value = values[threadIdx.x];
-  meet();
-  if (blockIdx.x == from) %(call)s(space_cluster, %(op)s, mapa(&cell, 0), value);
-  meet();
-  if (blockIdx.x == 0) *result = cell;
-}
-"""
-
-
-def from_each_block(gpu, instruction, shape, start, values):
-    """What the cell holds in the end: when its own block works on it, and when the other one does."""
-    module, results = gpu.compile(PRELUDE % instruction + ONE_WARP % shape), [start.copy(), start.copy()]
-    for block, result in enumerate(results):
-        module.launch("run", result, values, np.uint32(block), grid=2, block=len(values))
-    return results
-
-
-@pytest.mark.parametrize("instruction", ["atom", "red"])
-def test_the_pitfall_that_a_64_bit_xor_on_another_block_is_a_load_and_a_store(gpu, instruction):
-    """The lanes of a warp all load before any of them stores, so the bit of one lane alone arrives."""
-    shape = {"type": "unsigned long long", "call": instruction, "op": "op_xor_op"}
-    bits = np.uint64(1) << np.arange(32, dtype=np.uint64)
-    own, other = from_each_block(gpu, instruction, shape, np.zeros(1, np.uint64), bits)
-    assert own[0] == 0xFFFFFFFF
-    assert other[0] in bits
-
-
-@pytest.mark.parametrize("instruction", ["atom", "red"])
-def test_the_pitfall_that_packed_halves_on_another_block_are_added_as_an_integer(gpu, instruction):
-    shape = {"type": "unsigned", "call": f"{instruction}_noftz_f16x2", "op": "op_add"}
-    start, value = (np.array(pair, np.float16).view(np.uint32) for pair in ([1, 2], [3, 4]))
-    own, other = from_each_block(gpu, instruction, shape, start, value)
-    assert own.view(np.float16).tolist() == [4, 6]
-    assert other == start + value
 
 
 @pytest.mark.executes("atom", "red")

@@ -1,4 +1,4 @@
-"""Where an H100 departs from the manual, as the specs' pitfalls say.
+"""Where an H100 departs from the manual, as the specs' pitfalls and hazards say.
 
 The specs' own references keep clear of these inputs. Here each spec gets one case with the hardware's result instead.
 """
@@ -18,8 +18,6 @@ UNSIGNED = "types=u32.u32.u32"
 DEPARTURES = {
     "bfe does not mask a position in 64 bits": ("integer/bfe", "type=u64", "a: 0xFF0, pos: 260, len: 8", "0"),
     "bfi does not mask a position in 64 bits": ("integer/bfi", "type=b64", "a: 15, b: 0, pos: 260, len: 4", "0"),
-    "ftz does nothing towards f16": ("movement/cvt", "dtype=f16 and atype=f32 and rnd=rp and ftz", "a: 0x1", "0x1"),
-    "rna makes a NaN infinite": ("movement/cvt", "rnd=rna and not satfinite", "a: 0x7F800001", "0x7F800000"),
     "sat wraps at the top": ("video/vadd", f"{UNSIGNED} and sat and not op2 and {PLAIN}", "a: 0xFFFFFFFF, b: 2", "1"),
     "sat makes a negative byte the largest": (
         "video/vsub",
@@ -44,6 +42,27 @@ DEPARTURES = {
         f"{UNSIGNED} and sat and mode=clamp and not op2 and {PLAIN}",
         "a: 4, b: 32",
         "0",
+    ),
+    "a distance wraps at the top": (
+        "video/vabsdiff",
+        f"types=u32.u32.s32 and sat and not op2 and {PLAIN}",
+        "a: 0xFFFFFFFF, b: -2",
+        "1",
+    ),
+    **{
+        f"{name} makes a negative byte the largest": (
+            f"video/{name}",
+            f"types=u32.s32.s32 and sat and dsel=b and {WORDS}",
+            "a: -1, b: -2, c: 0, dpart: 0",
+            "0xFF",
+        )
+        for name in ("vmin", "vmax")
+    },
+    "a shifted word is not clamped to its byte": (
+        "video/vshr",
+        f"{UNSIGNED} and sat and mode=clamp and dsel=b and {WORDS}",
+        "a: 0x102, b: 0, c: 0, dpart: 0",
+        "2",
     ),
     "vset takes c as signed": (
         "video/vset",
@@ -72,3 +91,4 @@ def test_departure(gpu, tmp_path, departure):
     gpu.require()
     report = project.verify(stages=["run"], prebuilt=tmp_path / "kernels")
     assert not report.failures, "\n".join(map(str, report.failures))
+    assert report.run.compared and "hazard" not in str(report.run.left_out)

@@ -39,7 +39,7 @@ def chosen_forms(project, language, most):
             for form in instruction.forms
             if form.effect == "pure" or (instruction.name in OF_WARPS and language != "triton")
             if form.gate.allows(device.TARGET, PTX) and instruction.name not in OF_ADDRESSES
-            if not form.hazards  # Triton 3.6 has a ptxas that gets some chains of `mad.cc` wrong
+            if not any(hazard.stops for hazard in form.hazards)
         ]
         for form in random.Random(instruction.name).sample(forms, min(most, len(forms))):
             operands = form.operands.values()

@@ -229,3 +229,24 @@ def test_a_condition_on_the_target_is_worked_out(lint, condition, is_reported):
     statement = 'asm volatile("griddepcontrol.launch_dependents;" ::: "memory");'
     report = lint(f"__global__ void k() {{\n#if {condition}\n{statement}\n#endif\n}}", targets=["sm_80"])
     assert verdicts(report) == ({("missing-on-target", "error")} if is_reported else set())
+
+
+@pytest.mark.parametrize(
+    ("code", "build", "findings"),
+    [
+        ('asm("add.s16x2 %0, %0, 0x10001;" : "+r"(x));', {"toolkit": "13.0"}, 1),
+        ('asm("add.s16x2 %0, %0, 0x10001;" : "+r"(x));', {"toolkit": "13.1"}, 0),
+        ("x = ptxgen::add_s16x2(x, 0x10001u);", {"toolkit": "13.0"}, 0),
+        ("ptxgen::red(ptxgen::space_cluster, ptxgen::op_xor_op, p, 1);", {}, 0),
+        ('asm volatile("red.max.u64 [%0], 1;" :: "l"(p) : "memory");', {}, 0),
+        ('asm("bfi.b32 %0, %0, 0, 4, 4;" : "+r"(x));', {}, 0),
+        ('asm("bfi.b32 %0, %0, 0, 4, 4;" : "+r"(x));', {"toolkit": "13.0"}, 1),
+        ("x = ptxgen::vset(ptxgen::types_s32_s32, x, x, x, ptxgen::cmp_lt, ptxgen::video_add);", {}, 0),
+        ('asm("vadd.u32.u32.u32.sat %0, %0, %0;" : "+r"(x));', {}, 1),
+        ("ptxgen::setmaxnreg_dec<40>();", {"build_flags": ["debug"]}, 1),
+        ("ptxgen::setmaxnreg_dec<40>();", {}, 1),
+    ],
+)
+def test_a_hazard_is_told_unless_the_wrapper_works_around_it(lint, code, build, findings):
+    report = lint(f"__device__ void f(unsigned& x, unsigned long long* p) {{ {code} }}", **build)
+    assert [finding.rule for finding in report.findings] == ["toolchain-hazard"] * findings

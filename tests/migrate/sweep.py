@@ -51,7 +51,8 @@ def _of_batch(project, kernels, target):
         new = path.read_text()
     reasons = {(outcome.line - PRELUDE.count("\n") - 1) // 3: outcome.reason for outcome in outcomes}
     compiler, cuda = toolchains.compiler("nvrtc"), f"-I{toolchains.tool('nvcc').parent.parent / 'include'}"
-    before, after = (compiler.compile(text, target, [*builds.OPTIONS, cuda]) for text in (old, new))
+    options = [*builds.OPTIONS, cuda, "-DPTXGEN_ALLOW_ALL_HAZARDS"]  # a workaround is meant to differ
+    before, after = (compiler.compile(text, target, options) for text in (old, new))
     assert before.ptx, before.log
     if not after.ptx and len(kernels) > 1:
         for half in (kernels[: len(kernels) // 2], kernels[len(kernels) // 2 :]):

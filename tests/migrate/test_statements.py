@@ -19,7 +19,8 @@ def test_the_migrated_kernels_have_the_same_machine_code(migrate):
     migrated, outcomes = migrate(KERNELS)
     assert [(outcome.reason, outcome.notes) for outcome in outcomes] == [("", ())] * KERNELS.count("asm")
     assert "asm" not in migrated
-    before, after = (builds.sass(builds.ptx("nvrtc", text, "sm_90"), "sm_90") for text in (KERNELS, migrated))
+    bare = "-DPTXGEN_ALLOW_WIDENED_UPPER_HALF"  # its workaround adds an instruction to the narrow loads
+    before, after = (builds.sass(builds.ptx("nvrtc", text, "sm_90", bare), "sm_90") for text in (KERNELS, migrated))
     assert len(before) == KERNELS.count("__global__")
     assert after == before
     assert builds.ptx("clang++-22", builds.CLANG_PRELUDE + migrated, "sm_90")
@@ -141,3 +142,19 @@ def test_a_register_that_statements_share_becomes_a_variable(migrate):
 def test_the_asm_of_other_processors_is_not_counted(migrate):
     text = 'void f(int x) { asm volatile("pause"); asm("v_mov_b32 %0, 0" : "=v"(x)); asm volatile("" ::: "memory"); }\n'
     assert migrate(text) == (text, [])
+
+
+@pytest.mark.parametrize(
+    ("statement", "reason"),
+    [
+        (
+            'asm volatile("tensormap.replace.tile.global_stride.global.b1024.b64 [%0], 0, 8;" :: "l"(p));',
+            "its wrapper emits other code in those builds",
+        ),
+        ('asm("vadd.u32.u32.u32.sat %0, %1, %1;" : "=r"(x) : "r"(y));', "its wrapper stops those builds"),
+    ],
+)
+def test_a_form_that_a_toolchain_gets_wrong_stays(migrate, statement, reason):
+    """The first may have divided its stride for an old toolkit, which the wrapper would do again."""
+    _, (outcome,) = migrate(f"{HEAD}{statement}\n}}\n")
+    assert reason in outcome.reason

@@ -4,6 +4,7 @@ To see which releases have which fault: python -m tests.misuse.faults PTXAS...
 """
 
 import functools
+import itertools
 import re
 import subprocess
 import sys
@@ -77,7 +78,7 @@ def assemble(ptxas, body, target, flags=()):
         source, cubin = Path(folder, "kernel.ptx"), Path(folder, "kernel.cubin")
         bounds = ".minnctapersm 1" if "setmaxnreg" in body else ""  # it lets ptxas be generous with registers
         source.write_text(MODULE.format(version=ptxas.newest_ptx, target=target, bounds=bounds, body=body))
-        options = ["--compile-only"] if "rdc" in flags else []
+        options = [{"rdc": "--compile-only", "debug": "--device-debug"}[flag] for flag in flags]
         command = [ptxas.path, f"-arch={target}", *options, source, "-o", cubin]
         done = subprocess.run(command, capture_output=True, text=True, timeout=60, check=False)
         return None if done.returncode else Assembled(cubin.read_bytes(), done.stdout + done.stderr)
@@ -120,6 +121,48 @@ BULK_COPIES = {
 }
 
 
+# The statements get the words `a`, `b` and `c` and the short `narrow` from memory, and their result is `d`.
+ON_WORDS = """
+  .reg .b32 a, b, c, d, e; .reg .b16 narrow, low, high;
+  ld.volatile.global.u32 a, [pointer]; ld.volatile.global.u32 b, [pointer + 4]; ld.volatile.global.u32 c, [pointer + 8];
+  ld.global.u16 narrow, [pointer + 12];
+  %s
+  st.global.u32 [pointer], d;
+"""
+UPPER = " mov.b32 {low, high}, e; st.global.u16 [pointer + 16], high; mov.u32 d, 0;"
+STORES_WHAT_IT_LOADED = r"LDG?\.E\.[SU]16\S* (R\d+),(?:(?!PRMT).)*STG\.E\.U16 [^;]*, \1 ;"
+SUBNORMALS = "mov.b32 e, 0x3000; div.%s.ftz.f32 d, e, e;"
+SCALAR_VIDEO = {
+    **{name: f"{name}.u32.u32.u32" for name in ("vadd", "vsub", "vabsdiff", "vmin", "vmax")},
+    **{name: f"{name}.u32.u32.u32.clamp" for name in ("vshl", "vshr")},
+    "vset": "vset.u32.u32.lt",
+}
+# The instruction, the hazard, the statements, and what their machine code has where the fault shows.
+IN_SASS = [
+    ("add", "packed_add_constant", "mov.b32 e, 0x50003; add.s16x2 e, a, e;" + UPPER, r"VIADD\.16x2 [^;]*, 0x0 ;"),
+    ("add", "packed_add_constant", "mov.b32 e, 0x50003; add.u16x2 e, e, a;" + UPPER, r"VIADD\.16x2 [^;]*, 0x0 ;"),
+    ("bfi", "long_field_constant", "bfi.b32 d, a, b, 11, 44;", "0x7ff800"),
+    ("cvt", "half_without_flush", "cvt.rp.ftz.f16.f32 low, a; cvt.u32.u16 d, low;", r"\A(?!.*FTZ).*F2F\.F16\.F32\.RP"),
+    ("cvt", "tf32_loses_nan", "cvt.rna.tf32.f32 d, a;", r"\A(?!.*(?:FADD|FMUL|0x7fff)).*LOP3[^;]*0xffffe000"),
+    ("cvt", "widened_upper_half", "cvt.u32.u16 e, narrow;" + UPPER, STORES_WHAT_IT_LOADED),
+    ("div", "approximate_division_constants", SUBNORMALS % "approx", "FMUL R"),
+    ("div", "full_division_constants", SUBNORMALS % "full", "FMUL R"),
+    ("ld", "widened_upper_half", "ld.global.s16 e, [pointer + 14];" + UPPER, STORES_WHAT_IT_LOADED),
+    ("ld.global.nc", "widened_upper_half", "ld.global.nc.s16 e, [pointer + 14];" + UPPER, STORES_WHAT_IT_LOADED),
+    ("ldu", "widened_upper_half", "ldu.global.s16 e, [pointer + 14];" + UPPER, STORES_WHAT_IT_LOADED),
+    ("mad", "widened_upper_half", "mad.wide.u16 e, narrow, 1, 0;" + UPPER, STORES_WHAT_IT_LOADED),
+    ("mul", "widened_upper_half", "mul.wide.u16 e, narrow, 1;" + UPPER, STORES_WHAT_IT_LOADED),
+    ("suld", "clamp_after_narrowing", "suld.b.2d.v2.b32.clamp {d, e}, [wide, {a, b}];", r"SULD\.D\.BA\.2D\.(?!64)"),
+    *((name, "video_upper_half", f"{opcode} d.h1, a, b, c;", "0x3254") for name, opcode in SCALAR_VIDEO.items()),
+]
+# Hazards that no one instruction of the machine code shows. tests/gpu/test_departures.py runs into them.
+ONLY_ON_A_GPU = {(name, "video_emulation") for name in (*SCALAR_VIDEO, "vmad")}
+
+
+def has(pattern, made):
+    return bool(re.search(pattern, made.sass, re.DOTALL))
+
+
 def _update(instruction, operation):
     value = "wide" if "64" in operation else "word"
     result = f"{value}, " if instruction == "atom" else ""
@@ -128,9 +171,10 @@ def _update(instruction, operation):
 
 def _probes():
     yield Probe("cp.async", "cp_async_cache_policy", COPY_LOOP, reads_unwritten_registers, ("sm_89", *CLUSTERS))
-    for flags in ((), ("rdc",)):
+    for flags, hazard in itertools.product(((), ("rdc",), ("debug",)), ("setmaxnreg_rdc", "setmaxnreg_debug")):
         body, targets = "setmaxnreg.dec.sync.aligned.u32 40;", ("sm_90a", "sm_100a", "sm_120a")
-        yield Probe("setmaxnreg", "setmaxnreg_rdc", body, lambda made: "USETMAXREG" not in made.sass, targets, flags)
+        if all(map(hazard.endswith, flags)):
+            yield Probe("setmaxnreg", hazard, body, lambda made: "USETMAXREG" not in made.sass, targets, flags)
     for name, copy in BULK_COPIES.items():
         plain, multicast = copy % ("", ""), copy % (".multicast::cluster", ", mask")
         yield Probe(name, "cluster_copy_driver_call", plain, lambda made: b"__cuda_syscall" in made.cubin, SUFFIXED)
@@ -144,7 +188,14 @@ def _probes():
         for operation in operations:
             targets = CLUSTERS if operation in ("min.u64", "add.noftz.bf16x2", "add.f64") else CLUSTERS[:1]
             yield Probe(name, hazard, _update(name, operation), has_no_remote_loop, targets)
-    yield Probe("mad.cc", "wide_carry_chain", CARRY_CHAIN, adds_a_high_word_as_a_low_one, ("sm_90",))
+    for name in ("mad.cc", "madc"):
+        yield Probe(name, "wide_carry_chain", CARRY_CHAIN, adds_a_high_word_as_a_low_one, ("sm_90",))
+    for name, product in (("mul", r"mul.hi.u64 high, \4, wide;"), ("mad", r"mad.hi.u64 high, \4, wide, 0;")):
+        apart = rf"{{ .reg .b64 high; {product} add\1\2.u64 \3, high, \5; }}"
+        body = re.sub(r"mad(c?)\.hi(\.cc|)\.u64 (\w+), (\w+), wide, (\w+);", apart, CARRY_CHAIN)
+        yield Probe(name, "wide_carry_chain", body, adds_a_high_word_as_a_low_one, ("sm_90",))
+    for name, hazard, statements, sass in IN_SASS:
+        yield Probe(name, hazard, ON_WORDS % statements, functools.partial(has, sass), ("sm_90",))
     # A tensor map holds a stride divided by 16, so a ptxas that takes bytes never has the stride itself as a constant.
     body = f"tensormap.replace.tile.global_stride.global.b1024.b64 [pointer], 0, {STRIDE};"
     stored = STRIDE.to_bytes(4, "little")

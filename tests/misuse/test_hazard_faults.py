@@ -34,4 +34,4 @@ def test_every_hazard_has_a_probe(project):
         path.stem for path in map(project.catalog.path, project.catalog.stems) if "\nhazards:" in path.read_text()
     ]
     hazards = {(spec.name, hazard.name) for spec in project.instructions(specified) for hazard in spec.hazards}
-    assert hazards == {(probe.instruction, probe.hazard) for probe in faults.PROBES}
+    assert hazards == {(probe.instruction, probe.hazard) for probe in faults.PROBES} | faults.ONLY_ON_A_GPU

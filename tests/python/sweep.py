@@ -66,5 +66,7 @@ class Language:
             return
         assert cubin.startswith(b"\x7fELF")
         for probe, part in zip(batch, ptx.split("// probe")[1:], strict=True):
+            if any(hazard.has_workaround for hazard in probe.form.hazards):
+                continue  # it has assembled, and its text may be that of the workaround
             if problem := readback.mismatch(probe.form, probe.site.leaf.operands, part):
                 yield f"{probe.form.id} by {probe.how} for {target}: {problem}"

@@ -75,7 +75,12 @@ def types_of(result):
         ('ptx.call("mov.u32", "%clock")', "mov.u32 out0, %clock;", "=r", "u32"),
         ('ptx.call("ld.weak.shared::cta.f32", u32)', "ld.shared.f32 out0, [u32];", "=f,r,~{memory}", "f32"),
         ('ptx.call("ld.shared.u16", u32)', "ld.shared.u16 out0, [u32];", "=h,r,~{memory}", "u16"),
-        ('ptx.call("ld.shared.s16", u32)', "ld.shared.s16 out0, [u32];", "=r,r,~{memory}", "s32"),
+        (
+            'ptx.call("ld.shared.s16", u32)',
+            "{ .reg .b32 widened_; ld.shared.s16 widened_, [u32]; prmt.b32 out0, widened_, 0, 0x3210; }",
+            "=r,r,~{memory}",
+            "s32",
+        ),
         ('ptx.call("ld.global.b32", u64, dtype=Float32)', "ld.global.b32 out0, [u64];", "=r,l,~{memory}", "f32"),
         (
             'ptx.call("atom.add.release.gpu.global.u32", u64, u32)',
@@ -240,14 +245,39 @@ def test_a_hazard_is_told_only_to_the_builds_that_it_hits():
         traced(call, target="sm_90a")
 
 
+@pytest.mark.parametrize(
+    ("call", "build", "emitted"),
+    [
+        ("ptx.add_s16x2(u32, 0x10001)", {"toolkit": (13, 0)}, "prmt.b32"),
+        ("ptx.add_s16x2(u32, 0x10001)", {"toolkit": (13, 1)}, "add.s16x2"),
+        ("ptx.cp_async_cg_L2_cache_hint(shared_f32, global_f32, 16, u64)", {"toolkit": (13, 3)}, "global [pointer]"),
+        ("ptx.red(u32, u64, space='cluster', op='max', guard=pred)", {}, "atom.shared::cluster.cas.b64"),
+        ("ptx.atom_noftz_f16x2(u64, u32, op='add')", {}, "atom.cas.b32"),
+        ("ptx.atom_noftz_f16x2(global_u32, u32, op='add')", {}, "add.noftz.f16x2"),
+    ],
+)
+def test_a_hazard_is_worked_around_in_the_builds_that_it_hits(call, build, emitted):
+    with warnings.catch_warnings(action="error"):
+        assert emitted in traced(call, **build)[0].text
+
+
+def test_a_fault_without_a_workaround_is_refused_until_it_is_allowed(monkeypatch):
+    call = "ptx.call('vadd.u32.u32.u32.sat', u32, u32)"
+    with pytest.raises(ValueError, match=r"gets some inputs wrong.*PTXGEN_ALLOW_VIDEO_EMULATION"):
+        traced(call)
+    monkeypatch.setenv("PTXGEN_ALLOW_VIDEO_EMULATION", "1")
+    assert traced(call)[0].text == "vadd.u32.u32.u32.sat out0, u32, u32;"
+
+
 def test_a_docstring_explains_operands_and_keywords():
     described = Paper(PACKAGE).library.attribute("atom").__doc__
     assert described.startswith("Changes a value in memory atomically")
     assert "\nscope: One of 'cta', 'cluster', 'gpu', 'sys'." in described
 
 
-def test_every_spelling_of_a_sample_of_forms_gives_the_form(project, pytestconfig):
+def test_every_spelling_of_a_sample_of_forms_gives_the_form(project, pytestconfig, monkeypatch):
     """The sample has every variant. With `--thorough`, it has all forms."""
+    monkeypatch.setenv("PTXGEN_ALLOW_ALL_HAZARDS", "1")
     ptx, wrong = Paper(PACKAGE), []
     forms = [variant.forms[-1] for instruction in project.instructions() for variant in instruction.variants]
     forms += probes.sample(project, bool, 200)

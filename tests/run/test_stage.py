@@ -1,15 +1,17 @@
 """`verify --stage run` without a GPU: what building finds, and what it makes of a made-up GPU's results."""
 
 import json
+import re
 import shutil
 import sys
 
 import pytest
 
 from ptxgen import Project
-from ptxgen.run import runner
+from ptxgen.run import bundle, constants, runner
 from tests import specs, toolchains
 from tests.commands import ptxgen
+from tests.misuse.faults import Assembled
 from tests.run import faults
 
 RUN = ("--stage", "run")
@@ -181,3 +183,36 @@ def test_the_planted_faults_are_distinct_edits():
     assert len({fault.text for fault in planted}) == len(planted) >= 100
     assert all(fault.text != fault.spec.read_text() for fault in planted)
     assert {fault.kind for fault in planted} == set(faults.KINDS)
+
+
+def test_constants_reach_ptxas_and_results_are_used_in_part(tmp_path):
+    """ptxas 13.0 loses the constant of a packed addition only if half of the sum is unused."""
+    packed = "effect: pure\noperands: {d: out u16x2, a: u16x2, b: u16x2}\nvariants: [syntax: 'add.u16x2 d, a, b']\n"
+    project = specs.project(
+        tmp_path, pairs=specs.spec("pairs", packed + "requires: sm_90 ptx 8.0\nreference: d = a + b")
+    )
+    tools = {"ptxas": [toolchains.tool("ptxas-13.0")], "nvrtc": [toolchains.tool("nvrtc-12.9")]}
+
+    def additions_of_zero(folder, constants):
+        report = project.verify(stages=["run"], targets=["sm_90"], build_only=folder, constants=constants, **tools)
+        assert not report.failures
+        return len(re.findall(r"VIADD\.16x2 [^;]*, 0x0 ;", Assembled((folder / "0.cubin").read_bytes(), "").sass))
+
+    assert additions_of_zero(tmp_path / "plain", False) == 0
+    assert additions_of_zero(tmp_path / "constants", True) > 5
+
+
+def test_the_bytes_that_a_call_uses_start_wrong_and_the_others_right():
+    fields = [
+        bundle.Field(name="d", type="f16x2", offset=0, size=4, role="out"),
+        bundle.Field(name="a", type="u32", offset=4, size=4, role="in"),
+    ]
+    rows = bundle.Rows(fields=fields, size=8, before=b"????in__" * 32, after=b"goodin__" * 32, expectations={})
+    changed, calls = constants.with_constants(rows, 24)
+    starts = {changed.before[8 * call.row : 8 * call.row + 8]: str(call) for call in calls}
+    assert starts == {
+        b"????in__": "a as a constant, bytes 0 to 3 of d used",
+        b"??odin__": "a as a constant, bytes 0 to 1 of d used",
+        b"go??in__": "a as a constant, bytes 2 to 3 of d used",
+    }
+    assert changed.before[:64] == rows.before[:64]

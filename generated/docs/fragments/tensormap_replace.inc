@@ -201,7 +201,7 @@
      - Which stride. Stride 0 is that of dimension 1, as the innermost dimension has none.
    * - ``value``
      - ``b64``
-     - The new stride in bytes, a multiple of 16. Before CUDA 12.5, the stride divided by 16.
+     - The new stride in bytes, a multiple of 16.
    * - ``value``
      - immediate: 0 to 12
      - In order, u8, u16, u32, s32, u64, s64, f16, f32, f32.ftz, f64, bf16, tf32, tf32.ftz, b4x16, b4x16_p64 and the 6-bit types.

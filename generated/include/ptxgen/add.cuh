@@ -16,6 +16,7 @@
 #include "detail/holders.cuh"
 #include "detail/peers.cuh"
 #include "detail/refusal.cuh"
+#include "detail/hazards/add.cuh"
 
 #define PTXGEN_HAS_ADD (PTXGEN_SM > 0)
 #define PTXGEN_HAS_ADD_U16X2 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
@@ -251,9 +252,25 @@ template <class AType, class BType>
 PTXGEN_DEVICE AType add_u16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX800("add.u16x2", "PTXGEN_HAS_ADD_U16X2", true);
+#if PTXGEN_WORK_AROUND_ADD_PACKED_ADD_CONSTANT
+  uint32_t d;
+  asm(
+    "{\n\t"
+    ".reg .b32 lower;\n\t"
+    ".reg .b32 upper;\n\t"
+    "add.u32 lower, %1, %2;\n\t"
+    "and.b32 upper, %1, 0xFFFF0000;\n\t"
+    "add.u32 upper, upper, %2;\n\t"
+    "prmt.b32 %0, lower, upper, 0x7610;\n\t"
+    "}"
+    : "=r"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  return detail::to<AType>(d);
+#else
   uint32_t d;
   asm("add.u16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
+#endif
 }
 
 /// Adds two values.
@@ -268,9 +285,25 @@ template <class AType, class BType>
 PTXGEN_DEVICE AType add_s16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX800("add.s16x2", "PTXGEN_HAS_ADD_S16X2", true);
+#if PTXGEN_WORK_AROUND_ADD_PACKED_ADD_CONSTANT
+  uint32_t d;
+  asm(
+    "{\n\t"
+    ".reg .b32 lower;\n\t"
+    ".reg .b32 upper;\n\t"
+    "add.u32 lower, %1, %2;\n\t"
+    "and.b32 upper, %1, 0xFFFF0000;\n\t"
+    "add.u32 upper, upper, %2;\n\t"
+    "prmt.b32 %0, lower, upper, 0x7610;\n\t"
+    "}"
+    : "=r"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  return detail::to<AType>(d);
+#else
   uint32_t d;
   asm("add.s16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
+#endif
 }
 
 /// Adds two values.

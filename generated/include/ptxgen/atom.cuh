@@ -2,9 +2,6 @@
 // atom: Changes a value in memory atomically, and returns what it was.
 // https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom
 //
-// Pitfall: In another block's shared memory, 64-bit minimum, maximum, and, or and xor lose updates, and adding
-// `.f16x2` or `.bf16x2` gives wrong sums. That is so through a generic pointer too, where no compiler can warn of it.
-//
 // Pitfall: Two atomics are atomic towards each other only if the scope of each includes the other's thread. The host
 // and other GPUs need `scope_sys`.
 //
@@ -114,8 +111,7 @@ namespace ptxgen {
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
@@ -168,6 +164,30 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
+    if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
+      float d;
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b32 seen;\n\t"
+        ".reg .b32 guess;\n\t"
+        ".reg .b32 next;\n\t"
+        ".reg .pred failed;\n\t"
+        "mov.b32 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b32 guess, seen;\n\t"
+        "add.rn.f32 next, guess, %1;\n\t"
+        "atom%3%4.cas.b32 seen, [%2], guess, next;\n\t"
+        "setp.ne.b32 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "mov.b32 %0, seen;\n\t"
+        "}", 3, Sem, Scope)
+        : "=f"(d)
+        : "f"(detail::to<float>(value)), "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    }
+#endif
     float d;
     asm volatile(PTXGEN_SPLICE("atom%3%4%5.add.f32 %0, [%1], %2;", 3, Sem, Scope, Space)
       : "=f"(d)
@@ -177,6 +197,30 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
+    if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
+      double d;
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "add.rn.f64 next, guess, %1;\n\t"
+        "atom%3%4.cas.b64 seen, [%2], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "mov.b64 %0, seen;\n\t"
+        "}", 3, Sem, Scope)
+        : "=d"(d)
+        : "d"(detail::to<double>(value)), "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    }
+#endif
     double d;
     asm volatile(PTXGEN_SPLICE("atom%3%4%5.add.f64 %0, [%1], %2;", 3, Sem, Scope, Space)
       : "=d"(d)
@@ -186,6 +230,54 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
+      uint64_t d;
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "min.u64 next, guess, %1;\n\t"
+        "atom%3%4.cas.b64 seen, [%2], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "mov.b64 %0, seen;\n\t"
+        "}", 3, Sem, Scope)
+        : "=l"(d)
+        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    }
+#endif
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::max) if (detail::is_remote(addr)) {
+      uint64_t d;
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "max.u64 next, guess, %1;\n\t"
+        "atom%3%4.cas.b64 seen, [%2], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "mov.b64 %0, seen;\n\t"
+        "}", 3, Sem, Scope)
+        : "=l"(d)
+        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    }
+#endif
     uint64_t d;
     asm volatile(PTXGEN_SPLICE("atom%3%4%5%6.u64 %0, [%1], %2;", 3, Sem, Scope, Space, Op)
       : "=l"(d)
@@ -195,6 +287,54 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
+      uint64_t d;
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "min.s64 next, guess, %1;\n\t"
+        "atom%3%4.cas.b64 seen, [%2], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "mov.b64 %0, seen;\n\t"
+        "}", 3, Sem, Scope)
+        : "=l"(d)
+        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    }
+#endif
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::max) if (detail::is_remote(addr)) {
+      uint64_t d;
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "max.s64 next, guess, %1;\n\t"
+        "atom%3%4.cas.b64 seen, [%2], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "mov.b64 %0, seen;\n\t"
+        "}", 3, Sem, Scope)
+        : "=l"(d)
+        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    }
+#endif
     uint64_t d;
     asm volatile(PTXGEN_SPLICE("atom%3%4%5%6.s64 %0, [%1], %2;", 3, Sem, Scope, Space, Op)
       : "=l"(d)
@@ -290,42 +430,188 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
-    PTXGEN_WARN_ATOM_REMOTE_FLOAT_ADD(true);
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
+    float d;
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 seen;\n\t"
+      ".reg .b32 guess;\n\t"
+      ".reg .b32 next;\n\t"
+      ".reg .pred failed;\n\t"
+      "mov.b32 seen, 0;\n\t"
+      "retry:\n\t"
+      "mov.b32 guess, seen;\n\t"
+      "add.rn.f32 next, guess, %1;\n\t"
+      "atom%3%4.shared::cluster.cas.b32 seen, [%2], guess, next;\n\t"
+      "setp.ne.b32 failed, seen, guess;\n\t"
+      "@failed bra retry;\n\t"
+      "mov.b32 %0, seen;\n\t"
+      "}", 3, Sem, Scope)
+      : "=f"(d)
+      : "f"(detail::to<float>(value)), "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+#else
     float d;
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster.add.f32 %0, [%1], %2;", 3, Sem, Scope)
       : "=f"(d)
       : "r"(detail::as_cluster(addr)), "f"(detail::to<float>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
+#endif
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
-    PTXGEN_WARN_ATOM_REMOTE_FLOAT_ADD(true);
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
+    double d;
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b64 seen;\n\t"
+      ".reg .b64 guess;\n\t"
+      ".reg .b64 next;\n\t"
+      ".reg .pred failed;\n\t"
+      "mov.b64 seen, 0;\n\t"
+      "retry:\n\t"
+      "mov.b64 guess, seen;\n\t"
+      "add.rn.f64 next, guess, %1;\n\t"
+      "atom%3%4.shared::cluster.cas.b64 seen, [%2], guess, next;\n\t"
+      "setp.ne.b64 failed, seen, guess;\n\t"
+      "@failed bra retry;\n\t"
+      "mov.b64 %0, seen;\n\t"
+      "}", 3, Sem, Scope)
+      : "=d"(d)
+      : "d"(detail::to<double>(value)), "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+#else
     double d;
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster.add.f64 %0, [%1], %2;", 3, Sem, Scope)
       : "=d"(d)
       : "r"(detail::as_cluster(addr)), "d"(detail::to<double>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
+#endif
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_WARN_ATOM_REMOTE_ATOMIC(true);
-    uint64_t d;
-    asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster%5.u64 %0, [%1], %2;", 3, Sem, Scope, Op)
-      : "=l"(d)
-      : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Op == dot_op::min) {
+      uint64_t d;
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "min.u64 next, guess, %1;\n\t"
+        "atom%3%4.shared::cluster.cas.b64 seen, [%2], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "mov.b64 %0, seen;\n\t"
+        "}", 3, Sem, Scope)
+        : "=l"(d)
+        : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    } else
+#endif
+    {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+      if constexpr (Op == dot_op::max) {
+        uint64_t d;
+        asm volatile(
+          PTXGEN_SPLICE("{\n\t"
+          ".reg .b64 seen;\n\t"
+          ".reg .b64 guess;\n\t"
+          ".reg .b64 next;\n\t"
+          ".reg .pred failed;\n\t"
+          "mov.b64 seen, 0;\n\t"
+          "retry:\n\t"
+          "mov.b64 guess, seen;\n\t"
+          "max.u64 next, guess, %1;\n\t"
+          "atom%3%4.shared::cluster.cas.b64 seen, [%2], guess, next;\n\t"
+          "setp.ne.b64 failed, seen, guess;\n\t"
+          "@failed bra retry;\n\t"
+          "mov.b64 %0, seen;\n\t"
+          "}", 3, Sem, Scope)
+          : "=l"(d)
+          : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+          : "memory");
+        return detail::to<detail::pointee<AddrPtr>>(d);
+      } else
+#endif
+      {
+        uint64_t d;
+        asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster%5.u64 %0, [%1], %2;", 3, Sem, Scope, Op)
+          : "=l"(d)
+          : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+            PTXGEN_TEXT(Op)
+          : "memory");
+        return detail::to<detail::pointee<AddrPtr>>(d);
+      }
+    }
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_WARN_ATOM_REMOTE_ATOMIC(true);
-    uint64_t d;
-    asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster%5.s64 %0, [%1], %2;", 3, Sem, Scope, Op)
-      : "=l"(d)
-      : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Op == dot_op::min) {
+      uint64_t d;
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "min.s64 next, guess, %1;\n\t"
+        "atom%3%4.shared::cluster.cas.b64 seen, [%2], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "mov.b64 %0, seen;\n\t"
+        "}", 3, Sem, Scope)
+        : "=l"(d)
+        : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    } else
+#endif
+    {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+      if constexpr (Op == dot_op::max) {
+        uint64_t d;
+        asm volatile(
+          PTXGEN_SPLICE("{\n\t"
+          ".reg .b64 seen;\n\t"
+          ".reg .b64 guess;\n\t"
+          ".reg .b64 next;\n\t"
+          ".reg .pred failed;\n\t"
+          "mov.b64 seen, 0;\n\t"
+          "retry:\n\t"
+          "mov.b64 guess, seen;\n\t"
+          "max.s64 next, guess, %1;\n\t"
+          "atom%3%4.shared::cluster.cas.b64 seen, [%2], guess, next;\n\t"
+          "setp.ne.b64 failed, seen, guess;\n\t"
+          "@failed bra retry;\n\t"
+          "mov.b64 %0, seen;\n\t"
+          "}", 3, Sem, Scope)
+          : "=l"(d)
+          : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+          : "memory");
+        return detail::to<detail::pointee<AddrPtr>>(d);
+      } else
+#endif
+      {
+        uint64_t d;
+        asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster%5.s64 %0, [%1], %2;", 3, Sem, Scope, Op)
+          : "=l"(d)
+          : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+            PTXGEN_TEXT(Op)
+          : "memory");
+        return detail::to<detail::pointee<AddrPtr>>(d);
+      }
+    }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
@@ -339,6 +625,78 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::and_op) if (detail::is_remote(addr)) {
+      uint64_t d;
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "and.b64 next, guess, %1;\n\t"
+        "atom%3%4.cas.b64 seen, [%2], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "mov.b64 %0, seen;\n\t"
+        "}", 3, Sem, Scope)
+        : "=l"(d)
+        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    }
+#endif
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::or_op) if (detail::is_remote(addr)) {
+      uint64_t d;
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "or.b64 next, guess, %1;\n\t"
+        "atom%3%4.cas.b64 seen, [%2], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "mov.b64 %0, seen;\n\t"
+        "}", 3, Sem, Scope)
+        : "=l"(d)
+        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    }
+#endif
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::xor_op) if (detail::is_remote(addr)) {
+      uint64_t d;
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "xor.b64 next, guess, %1;\n\t"
+        "atom%3%4.cas.b64 seen, [%2], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "mov.b64 %0, seen;\n\t"
+        "}", 3, Sem, Scope)
+        : "=l"(d)
+        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    }
+#endif
     uint64_t d;
     asm volatile(PTXGEN_SPLICE("atom%3%4%5%6.b64 %0, [%1], %2;", 3, Sem, Scope, Space, Op)
       : "=l"(d)
@@ -409,14 +767,91 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_WARN_ATOM_REMOTE_ATOMIC(Op != dot_op::exch);
-    uint64_t d;
-    asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster%5.b64 %0, [%1], %2;", 3, Sem, Scope, Op)
-      : "=l"(d)
-      : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Op == dot_op::and_op) {
+      uint64_t d;
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "and.b64 next, guess, %1;\n\t"
+        "atom%3%4.shared::cluster.cas.b64 seen, [%2], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "mov.b64 %0, seen;\n\t"
+        "}", 3, Sem, Scope)
+        : "=l"(d)
+        : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    } else
+#endif
+    {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+      if constexpr (Op == dot_op::or_op) {
+        uint64_t d;
+        asm volatile(
+          PTXGEN_SPLICE("{\n\t"
+          ".reg .b64 seen;\n\t"
+          ".reg .b64 guess;\n\t"
+          ".reg .b64 next;\n\t"
+          ".reg .pred failed;\n\t"
+          "mov.b64 seen, 0;\n\t"
+          "retry:\n\t"
+          "mov.b64 guess, seen;\n\t"
+          "or.b64 next, guess, %1;\n\t"
+          "atom%3%4.shared::cluster.cas.b64 seen, [%2], guess, next;\n\t"
+          "setp.ne.b64 failed, seen, guess;\n\t"
+          "@failed bra retry;\n\t"
+          "mov.b64 %0, seen;\n\t"
+          "}", 3, Sem, Scope)
+          : "=l"(d)
+          : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+          : "memory");
+        return detail::to<detail::pointee<AddrPtr>>(d);
+      } else
+#endif
+      {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+        if constexpr (Op == dot_op::xor_op) {
+          uint64_t d;
+          asm volatile(
+            PTXGEN_SPLICE("{\n\t"
+            ".reg .b64 seen;\n\t"
+            ".reg .b64 guess;\n\t"
+            ".reg .b64 next;\n\t"
+            ".reg .pred failed;\n\t"
+            "mov.b64 seen, 0;\n\t"
+            "retry:\n\t"
+            "mov.b64 guess, seen;\n\t"
+            "xor.b64 next, guess, %1;\n\t"
+            "atom%3%4.shared::cluster.cas.b64 seen, [%2], guess, next;\n\t"
+            "setp.ne.b64 failed, seen, guess;\n\t"
+            "@failed bra retry;\n\t"
+            "mov.b64 %0, seen;\n\t"
+            "}", 3, Sem, Scope)
+            : "=l"(d)
+            : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+            : "memory");
+          return detail::to<detail::pointee<AddrPtr>>(d);
+        } else
+#endif
+        {
+          uint64_t d;
+          asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster%5.b64 %0, [%1], %2;", 3, Sem, Scope, Op)
+            : "=l"(d)
+            : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+              PTXGEN_TEXT(Op)
+            : "memory");
+          return detail::to<detail::pointee<AddrPtr>>(d);
+        }
+      }
+    }
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::exch) {
     detail::registers<uint64_t, 2> d;
@@ -1290,8 +1725,7 @@ PTXGEN_DEVICE auto atom_noftz_f16(
 /// @return What the memory held before.
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
-  detail::lazy Lazy = detail::on_call>
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_DEVICE Returned atom_noftz_f16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
@@ -1313,6 +1747,30 @@ PTXGEN_DEVICE Returned atom_noftz_f16x2(
   PTXGEN_NEEDS_SM60_PTX620("atom.add.noftz.f16x2", "PTXGEN_HAS_ATOM_NOFTZ_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
+      uint32_t d;
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b32 seen;\n\t"
+        ".reg .b32 guess;\n\t"
+        ".reg .b32 next;\n\t"
+        ".reg .pred failed;\n\t"
+        "mov.b32 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b32 guess, seen;\n\t"
+        "add.rn.f16x2 next, guess, %1;\n\t"
+        "atom%3%4.cas.b32 seen, [%2], guess, next;\n\t"
+        "setp.ne.b32 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "mov.b32 %0, seen;\n\t"
+        "}", 3, Sem, Scope)
+        : "=r"(d)
+        : "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return detail::to<Returned>(d);
+    }
+#endif
     uint32_t d;
     asm volatile(PTXGEN_SPLICE("atom%3%4%5.add.noftz.f16x2 %0, [%1], %2;", 3, Sem, Scope, Space)
       : "=r"(d)
@@ -1328,13 +1786,35 @@ PTXGEN_DEVICE Returned atom_noftz_f16x2(
       : "memory");
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_WARN_ATOM_REMOTE_ATOMIC(true);
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 seen;\n\t"
+      ".reg .b32 guess;\n\t"
+      ".reg .b32 next;\n\t"
+      ".reg .pred failed;\n\t"
+      "mov.b32 seen, 0;\n\t"
+      "retry:\n\t"
+      "mov.b32 guess, seen;\n\t"
+      "add.rn.f16x2 next, guess, %1;\n\t"
+      "atom%3%4.shared::cluster.cas.b32 seen, [%2], guess, next;\n\t"
+      "setp.ne.b32 failed, seen, guess;\n\t"
+      "@failed bra retry;\n\t"
+      "mov.b32 %0, seen;\n\t"
+      "}", 3, Sem, Scope)
+      : "=r"(d)
+      : "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+    return detail::to<Returned>(d);
+#else
     uint32_t d;
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster.add.noftz.f16x2 %0, [%1], %2;", 3, Sem, Scope)
       : "=r"(d)
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     return detail::to<Returned>(d);
+#endif
   } else {
     static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
@@ -1717,8 +2197,7 @@ PTXGEN_DEVICE auto atom_noftz_bf16(
 /// @return What the memory held before.
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
-  detail::lazy Lazy = detail::on_call>
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_DEVICE Returned atom_noftz_bf16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
@@ -1734,6 +2213,30 @@ PTXGEN_DEVICE Returned atom_noftz_bf16x2(
   PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.bf16x2", "PTXGEN_HAS_ATOM_NOFTZ_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
+      uint32_t d;
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b32 seen;\n\t"
+        ".reg .b32 guess;\n\t"
+        ".reg .b32 next;\n\t"
+        ".reg .pred failed;\n\t"
+        "mov.b32 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b32 guess, seen;\n\t"
+        "add.rn.bf16x2 next, guess, %1;\n\t"
+        "atom%3%4.cas.b32 seen, [%2], guess, next;\n\t"
+        "setp.ne.b32 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "mov.b32 %0, seen;\n\t"
+        "}", 3, Sem, Scope)
+        : "=r"(d)
+        : "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return detail::to<Returned>(d);
+    }
+#endif
     uint32_t d;
     asm volatile(PTXGEN_SPLICE("atom%3%4%5.add.noftz.bf16x2 %0, [%1], %2;", 3, Sem, Scope, Space)
       : "=r"(d)
@@ -1749,13 +2252,35 @@ PTXGEN_DEVICE Returned atom_noftz_bf16x2(
       : "memory");
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_WARN_ATOM_REMOTE_ATOMIC(true);
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 seen;\n\t"
+      ".reg .b32 guess;\n\t"
+      ".reg .b32 next;\n\t"
+      ".reg .pred failed;\n\t"
+      "mov.b32 seen, 0;\n\t"
+      "retry:\n\t"
+      "mov.b32 guess, seen;\n\t"
+      "add.rn.bf16x2 next, guess, %1;\n\t"
+      "atom%3%4.shared::cluster.cas.b32 seen, [%2], guess, next;\n\t"
+      "setp.ne.b32 failed, seen, guess;\n\t"
+      "@failed bra retry;\n\t"
+      "mov.b32 %0, seen;\n\t"
+      "}", 3, Sem, Scope)
+      : "=r"(d)
+      : "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+    return detail::to<Returned>(d);
+#else
     uint32_t d;
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster.add.noftz.bf16x2 %0, [%1], %2;", 3, Sem, Scope)
       : "=r"(d)
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     return detail::to<Returned>(d);
+#endif
   } else {
     static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
@@ -1922,8 +2447,7 @@ PTXGEN_DEVICE auto atom_noftz_bf16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE float atom_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
@@ -1950,7 +2474,6 @@ PTXGEN_DEVICE float atom_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<
       : "memory");
     return d;
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_WARN_ATOM_REMOTE_FLOAT_ADD(true);
     float d;
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster.add.noftz.f32 %0, [%1], %2;", 3, Sem, Scope)
       : "=f"(d)

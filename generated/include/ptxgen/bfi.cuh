@@ -10,6 +10,7 @@
 
 #include "detail/holders.cuh"
 #include "detail/peers.cuh"
+#include "detail/hazards/bfi.cuh"
 
 #define PTXGEN_HAS_BFI (PTXGEN_SM > 0)
 
@@ -33,11 +34,28 @@ template <
   class BType = detail::beside<8, BGiven, AGiven>>
 PTXGEN_DEVICE AType bfi(AGiven a, BGiven b, uint32_t pos, uint32_t len) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4) {
+#if PTXGEN_WORK_AROUND_BFI_LONG_FIELD_CONSTANT
+    uint32_t d;
+    asm(
+      "{\n\t"
+      ".reg .b32 room;\n\t"
+      ".reg .b32 length;\n\t"
+      "and.b32 room, %1, 31;\n\t"
+      "sub.u32 room, 32, room;\n\t"
+      "and.b32 length, %2, 0xFF;\n\t"
+      "min.u32 length, length, room;\n\t"
+      "bfi.b32 %0, %3, %4, %1, length;\n\t"
+      "}"
+      : "=r"(d)
+      : "r"(pos), "r"(len), "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    return detail::to<AType>(d);
+#else
     uint32_t d;
     asm("bfi.b32 %0, %1, %2, %3, %4;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(pos), "r"(len));
     return detail::to<AType>(d);
+#endif
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8) {
     uint64_t d;
     asm("bfi.b64 %0, %1, %2, %3, %4;"

@@ -160,8 +160,7 @@ PTXGEN_DEVICE auto cp_async_ca(Others... others)
 /// @param src The bytes, aligned to `size`.
 /// @param size How many bytes are written.
 /// @param policy The eviction policy, from `createpolicy`.
-template <
-  int SizeImm, class DstPtr, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <int SizeImm, class DstPtr, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
   DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::cache_policy_operand policy, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -169,13 +168,19 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
-  PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
   PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_CA_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
+#if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+  asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global%3 [%0], [%1], %2;", 3, PrefetchSizeHint)
+    :
+    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+#else
   asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global.L2::cache_hint%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
     :
     : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy.bits), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
+#endif
 #else
   return detail::cp_async_ca_L2_cache_hint_written_out_1(dst, src, n32_t<SizeImm>{}, policy, Hints{}...);
 #endif
@@ -192,9 +197,7 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
 /// @param size How many bytes are written.
 /// @param valid How many bytes are read, at most `size`.
 /// @param policy The eviction policy, from `createpolicy`.
-template <
-  int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
   DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid,
   detail::cache_policy_operand policy, Hints...) {
@@ -203,14 +206,20 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
-  PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
   PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_CA_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
+#if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+  asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
+    :
+    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+#else
   asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global.L2::cache_hint%5 [%0], [%1], %2, %3, %4;", 5, PrefetchSizeHint)
     :
     : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "l"(policy.bits),
       PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
+#endif
 #else
   return detail::cp_async_ca_L2_cache_hint_written_out_2(dst, src, n32_t<SizeImm>{}, valid, policy, Hints{}...);
 #endif
@@ -227,9 +236,7 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
 /// @param size How many bytes are written.
 /// @param ignore `zero_if(condition)` or `copy_if(condition)`.
 /// @param policy The eviction policy, from `createpolicy`.
-template <
-  int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
   DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore,
   detail::cache_policy_operand policy, Hints...) {
@@ -238,9 +245,20 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
-  PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
   PTXGEN_NEEDS_SM80_PTX750("cp.async.ca.shared.global.L2::cache_hint", "PTXGEN_HAS_SM80_PTX750", true);
 #if PTXGEN_CAN_SPLICE
+#if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred ignore_;\n\t"
+    "setp.ne.b32 ignore_, %3, 0;\n\t"
+    "cp.async.ca.shared.global%4 [%0], [%1], %2, ignore_;\n\t"
+    "}", 4, PrefetchSizeHint)
+    :
+    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)),
+      PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+#else
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred ignore_;\n\t"
@@ -251,6 +269,7 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
     : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)),
       "l"(policy.bits), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
+#endif
 #else
   return detail::cp_async_ca_L2_cache_hint_written_out_3(dst, src, n32_t<SizeImm>{}, ignore, policy, Hints{}...);
 #endif
@@ -425,8 +444,7 @@ PTXGEN_DEVICE auto cp_async(Others... others)
 /// @param size How many bytes are written.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void cp_async_L2_cache_hint(
   space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
   detail::cache_policy_operand policy, Hints...) {
@@ -438,21 +456,34 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
   static_assert(From == dot_space::global, "cp.async takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
-  PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
   PTXGEN_NEEDS_SM80_PTX740("cp.async.shared.global.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async");
   if constexpr (CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
+#if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+    asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global%3 [%0], [%1], %2;", 3, PrefetchSizeHint)
+      :
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+#else
     asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global.L2::cache_hint%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
       :
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy.bits), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#endif
   } else if constexpr (CopHint == dot_cop::cg) {
     static_assert(SizeImm == 16, "cp.async: size must be 16");
+#if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+    asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global%3 [%0], [%1], %2;", 3, PrefetchSizeHint)
+      :
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+#else
     asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global.L2::cache_hint%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
       :
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy.bits), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#endif
   } else {
     static_assert(detail::never<To>, "cp.async has no form with these modifiers; see 'ptxgen show cp.async'");
   }
@@ -473,7 +504,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
 /// @param policy The eviction policy, from `createpolicy`.
 template <
   int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void cp_async_L2_cache_hint(
   space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
   detail::copy_bytes_operand valid, detail::cache_policy_operand policy, Hints...) {
@@ -485,25 +516,38 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
   static_assert(From == dot_space::global, "cp.async takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
-  PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
   PTXGEN_NEEDS_SM80_PTX740("cp.async.shared.global.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async");
   if constexpr (CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
+#if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+    asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
+      :
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+#else
     asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global.L2::cache_hint%5 [%0], [%1], %2, %3, %4;", 5,
         PrefetchSizeHint)
       :
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "l"(policy.bits),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#endif
   } else if constexpr (CopHint == dot_cop::cg) {
     static_assert(SizeImm == 16, "cp.async: size must be 16");
+#if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+    asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
+      :
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+#else
     asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global.L2::cache_hint%5 [%0], [%1], %2, %3, %4;", 5,
         PrefetchSizeHint)
       :
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "l"(policy.bits),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#endif
   } else {
     static_assert(detail::never<To>, "cp.async has no form with these modifiers; see 'ptxgen show cp.async'");
   }
@@ -524,7 +568,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
 /// @param policy The eviction policy, from `createpolicy`.
 template <
   int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void cp_async_L2_cache_hint(
   space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore,
   detail::cache_policy_operand policy, Hints...) {
@@ -536,11 +580,22 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
   static_assert(From == dot_space::global, "cp.async takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
-  PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
   PTXGEN_NEEDS_SM80_PTX750("cp.async.shared.global.L2::cache_hint", "PTXGEN_HAS_SM80_PTX750", true);
   PTXGEN_NEEDS_SPLICING("cp.async");
   if constexpr (CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
+#if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred ignore_;\n\t"
+      "setp.ne.b32 ignore_, %3, 0;\n\t"
+      "cp.async.ca.shared.global%4 [%0], [%1], %2, ignore_;\n\t"
+      "}", 4, PrefetchSizeHint)
+      :
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)),
+        PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+#else
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred ignore_;\n\t"
@@ -551,8 +606,21 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)),
         "l"(policy.bits), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#endif
   } else if constexpr (CopHint == dot_cop::cg) {
     static_assert(SizeImm == 16, "cp.async: size must be 16");
+#if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred ignore_;\n\t"
+      "setp.ne.b32 ignore_, %3, 0;\n\t"
+      "cp.async.cg.shared.global%4 [%0], [%1], %2, ignore_;\n\t"
+      "}", 4, PrefetchSizeHint)
+      :
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)),
+        PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+#else
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred ignore_;\n\t"
@@ -563,6 +631,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)),
         "l"(policy.bits), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#endif
   } else {
     static_assert(detail::never<To>, "cp.async has no form with these modifiers; see 'ptxgen show cp.async'");
   }
@@ -683,9 +752,7 @@ PTXGEN_DEVICE auto cp_async_cg(Others... others)
 /// @param src The bytes, aligned to `size`.
 /// @param size How many bytes are written.
 /// @param policy The eviction policy, from `createpolicy`.
-template <
-  int SizeImm = 16, class DstPtr, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <int SizeImm = 16, class DstPtr, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
   DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::cache_policy_operand policy, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -693,13 +760,19 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 16, "cp.async: size must be 16");
-  PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
   PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_CG_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
+#if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+  asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global%3 [%0], [%1], %2;", 3, PrefetchSizeHint)
+    :
+    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+#else
   asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global.L2::cache_hint%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
     :
     : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy.bits), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
+#endif
 #else
   return detail::cp_async_cg_L2_cache_hint_written_out_1(dst, src, n32_t<SizeImm>{}, policy, Hints{}...);
 #endif
@@ -717,8 +790,7 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
 /// @param valid How many bytes are read, at most `size`.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
   DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid,
   detail::cache_policy_operand policy, Hints...) {
@@ -727,14 +799,20 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 16, "cp.async: size must be 16");
-  PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
   PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_CG_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
+#if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+  asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
+    :
+    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+#else
   asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global.L2::cache_hint%5 [%0], [%1], %2, %3, %4;", 5, PrefetchSizeHint)
     :
     : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "l"(policy.bits),
       PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
+#endif
 #else
   return detail::cp_async_cg_L2_cache_hint_written_out_2(dst, src, n32_t<SizeImm>{}, valid, policy, Hints{}...);
 #endif
@@ -752,8 +830,7 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
 /// @param ignore `zero_if(condition)` or `copy_if(condition)`.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
   DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore,
   detail::cache_policy_operand policy, Hints...) {
@@ -762,9 +839,20 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 16, "cp.async: size must be 16");
-  PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
   PTXGEN_NEEDS_SM80_PTX750("cp.async.cg.shared.global.L2::cache_hint", "PTXGEN_HAS_SM80_PTX750", true);
 #if PTXGEN_CAN_SPLICE
+#if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred ignore_;\n\t"
+    "setp.ne.b32 ignore_, %3, 0;\n\t"
+    "cp.async.cg.shared.global%4 [%0], [%1], %2, ignore_;\n\t"
+    "}", 4, PrefetchSizeHint)
+    :
+    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)),
+      PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+#else
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred ignore_;\n\t"
@@ -775,6 +863,7 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
     : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)),
       "l"(policy.bits), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
+#endif
 #else
   return detail::cp_async_cg_L2_cache_hint_written_out_3(dst, src, n32_t<SizeImm>{}, ignore, policy, Hints{}...);
 #endif

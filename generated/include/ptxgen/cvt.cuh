@@ -12,12 +12,6 @@
 //
 // Pitfall: `.rs` to `.f16x2` takes 13 random bits for each value, and the others must be zero. Pass `random &
 // 0x1fff1fff`.
-//
-// Pitfall: On an H100, `.ftz` does nothing from `.f32` to `.f16`, against the manual. With `.rp` or `.rm`, a subnormal
-// input can become the least subnormal half.
-//
-// Pitfall: On an H100, `.rna` drops the low 13 bits of a NaN, so a signalling NaN with a small payload becomes
-// infinite, or with `.satfinite` even finite. `.rn` and `.rz` keep every NaN.
 #ifndef PTXGEN_CVT_CUH
 #define PTXGEN_CVT_CUH
 
@@ -26,6 +20,7 @@
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
+#include "detail/hazards/cvt.cuh"
 
 #define PTXGEN_HAS_CVT_U8_U8 (PTXGEN_SM > 0)
 #define PTXGEN_HAS_CVT_U8_U16 (PTXGEN_SM > 0)
@@ -1588,6 +1583,20 @@ PTXGEN_DEVICE uint16_t cvt_u16_s64(int64_t a) {
 /// @param a The value.
 /// @return The result.
 PTXGEN_DEVICE uint32_t cvt_u32_u8(uint8_t a) {
+#if PTXGEN_WORK_AROUND_CVT_WIDENED_UPPER_HALF
+  uint32_t d;
+  asm(
+    "{\n\t"
+    ".reg .b32 widened;\n\t"
+    ".reg .b8 a_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "cvt.u32.u8 widened, a_;\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "}"
+    : "=r"(d)
+    : "h"(detail::to<uint16_t>(a)));
+  return d;
+#else
   uint32_t d;
   asm(
     "{\n\t"
@@ -1598,6 +1607,7 @@ PTXGEN_DEVICE uint32_t cvt_u32_u8(uint8_t a) {
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)));
   return d;
+#endif
 }
 
 /// Converts between integer types.
@@ -1608,9 +1618,22 @@ PTXGEN_DEVICE uint32_t cvt_u32_u8(uint8_t a) {
 /// @param a The value.
 /// @return The result.
 PTXGEN_DEVICE uint32_t cvt_u32_u16(uint16_t a) {
+#if PTXGEN_WORK_AROUND_CVT_WIDENED_UPPER_HALF
+  uint32_t d;
+  asm(
+    "{\n\t"
+    ".reg .b32 widened;\n\t"
+    "cvt.u32.u16 widened, %1;\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "}"
+    : "=r"(d)
+    : "h"(a));
+  return d;
+#else
   uint32_t d;
   asm("cvt.u32.u16 %0, %1;" : "=r"(d) : "h"(a));
   return d;
+#endif
 }
 
 /// Converts between integer types.
@@ -1647,6 +1670,20 @@ PTXGEN_DEVICE uint32_t cvt_u32_u64(uint64_t a) {
 /// @param a The value.
 /// @return The result.
 PTXGEN_DEVICE uint32_t cvt_u32_s8(int8_t a) {
+#if PTXGEN_WORK_AROUND_CVT_WIDENED_UPPER_HALF
+  uint32_t d;
+  asm(
+    "{\n\t"
+    ".reg .b32 widened;\n\t"
+    ".reg .b8 a_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "cvt.u32.s8 widened, a_;\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "}"
+    : "=r"(d)
+    : "h"(detail::to<uint16_t>(a)));
+  return d;
+#else
   uint32_t d;
   asm(
     "{\n\t"
@@ -1657,6 +1694,7 @@ PTXGEN_DEVICE uint32_t cvt_u32_s8(int8_t a) {
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)));
   return d;
+#endif
 }
 
 /// Converts between integer types.
@@ -1667,9 +1705,22 @@ PTXGEN_DEVICE uint32_t cvt_u32_s8(int8_t a) {
 /// @param a The value.
 /// @return The result.
 PTXGEN_DEVICE uint32_t cvt_u32_s16(int16_t a) {
+#if PTXGEN_WORK_AROUND_CVT_WIDENED_UPPER_HALF
+  uint32_t d;
+  asm(
+    "{\n\t"
+    ".reg .b32 widened;\n\t"
+    "cvt.u32.s16 widened, %1;\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "}"
+    : "=r"(d)
+    : "h"(a));
+  return d;
+#else
   uint32_t d;
   asm("cvt.u32.s16 %0, %1;" : "=r"(d) : "h"(a));
   return d;
+#endif
 }
 
 /// Converts between integer types.
@@ -2106,6 +2157,20 @@ PTXGEN_DEVICE int16_t cvt_s16_s64(int64_t a) {
 /// @param a The value.
 /// @return The result.
 PTXGEN_DEVICE int32_t cvt_s32_u8(uint8_t a) {
+#if PTXGEN_WORK_AROUND_CVT_WIDENED_UPPER_HALF
+  uint32_t d;
+  asm(
+    "{\n\t"
+    ".reg .b32 widened;\n\t"
+    ".reg .b8 a_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "cvt.s32.u8 widened, a_;\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "}"
+    : "=r"(d)
+    : "h"(detail::to<uint16_t>(a)));
+  return detail::to<int32_t>(d);
+#else
   uint32_t d;
   asm(
     "{\n\t"
@@ -2116,6 +2181,7 @@ PTXGEN_DEVICE int32_t cvt_s32_u8(uint8_t a) {
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
+#endif
 }
 
 /// Converts between integer types.
@@ -2126,9 +2192,22 @@ PTXGEN_DEVICE int32_t cvt_s32_u8(uint8_t a) {
 /// @param a The value.
 /// @return The result.
 PTXGEN_DEVICE int32_t cvt_s32_u16(uint16_t a) {
+#if PTXGEN_WORK_AROUND_CVT_WIDENED_UPPER_HALF
+  uint32_t d;
+  asm(
+    "{\n\t"
+    ".reg .b32 widened;\n\t"
+    "cvt.s32.u16 widened, %1;\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "}"
+    : "=r"(d)
+    : "h"(a));
+  return detail::to<int32_t>(d);
+#else
   uint32_t d;
   asm("cvt.s32.u16 %0, %1;" : "=r"(d) : "h"(a));
   return detail::to<int32_t>(d);
+#endif
 }
 
 /// Converts between integer types.
@@ -2165,6 +2244,20 @@ PTXGEN_DEVICE int32_t cvt_s32_u64(uint64_t a) {
 /// @param a The value.
 /// @return The result.
 PTXGEN_DEVICE int32_t cvt_s32_s8(int8_t a) {
+#if PTXGEN_WORK_AROUND_CVT_WIDENED_UPPER_HALF
+  uint32_t d;
+  asm(
+    "{\n\t"
+    ".reg .b32 widened;\n\t"
+    ".reg .b8 a_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "cvt.s32.s8 widened, a_;\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "}"
+    : "=r"(d)
+    : "h"(detail::to<uint16_t>(a)));
+  return detail::to<int32_t>(d);
+#else
   uint32_t d;
   asm(
     "{\n\t"
@@ -2175,6 +2268,7 @@ PTXGEN_DEVICE int32_t cvt_s32_s8(int8_t a) {
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
+#endif
 }
 
 /// Converts between integer types.
@@ -2185,9 +2279,22 @@ PTXGEN_DEVICE int32_t cvt_s32_s8(int8_t a) {
 /// @param a The value.
 /// @return The result.
 PTXGEN_DEVICE int32_t cvt_s32_s16(int16_t a) {
+#if PTXGEN_WORK_AROUND_CVT_WIDENED_UPPER_HALF
+  uint32_t d;
+  asm(
+    "{\n\t"
+    ".reg .b32 widened;\n\t"
+    "cvt.s32.s16 widened, %1;\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "}"
+    : "=r"(d)
+    : "h"(a));
+  return detail::to<int32_t>(d);
+#else
   uint32_t d;
   asm("cvt.s32.s16 %0, %1;" : "=r"(d) : "h"(a));
   return detail::to<int32_t>(d);
+#endif
 }
 
 /// Converts between integer types.
@@ -2582,6 +2689,20 @@ PTXGEN_DEVICE uint32_t cvt_sat_u32_u64(uint64_t a) {
 /// @param a The value.
 /// @return The result.
 PTXGEN_DEVICE uint32_t cvt_sat_u32_s8(int8_t a) {
+#if PTXGEN_WORK_AROUND_CVT_WIDENED_UPPER_HALF
+  uint32_t d;
+  asm(
+    "{\n\t"
+    ".reg .b32 widened;\n\t"
+    ".reg .b8 a_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "cvt.sat.u32.s8 widened, a_;\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "}"
+    : "=r"(d)
+    : "h"(detail::to<uint16_t>(a)));
+  return d;
+#else
   uint32_t d;
   asm(
     "{\n\t"
@@ -2592,6 +2713,7 @@ PTXGEN_DEVICE uint32_t cvt_sat_u32_s8(int8_t a) {
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)));
   return d;
+#endif
 }
 
 /// Converts between integer types.
@@ -2602,9 +2724,22 @@ PTXGEN_DEVICE uint32_t cvt_sat_u32_s8(int8_t a) {
 /// @param a The value.
 /// @return The result.
 PTXGEN_DEVICE uint32_t cvt_sat_u32_s16(int16_t a) {
+#if PTXGEN_WORK_AROUND_CVT_WIDENED_UPPER_HALF
+  uint32_t d;
+  asm(
+    "{\n\t"
+    ".reg .b32 widened;\n\t"
+    "cvt.sat.u32.s16 widened, %1;\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "}"
+    : "=r"(d)
+    : "h"(a));
+  return d;
+#else
   uint32_t d;
   asm("cvt.sat.u32.s16 %0, %1;" : "=r"(d) : "h"(a));
   return d;
+#endif
 }
 
 /// Converts between integer types.
@@ -13735,9 +13870,22 @@ PTXGEN_DEVICE Result cvt_rm_ftz_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
+#if PTXGEN_WORK_AROUND_CVT_HALF_WITHOUT_FLUSH
+  uint16_t d;
+  asm(
+    "{\n\t"
+    ".reg .f32 flushed;\n\t"
+    "add.rn.ftz.f32 flushed, %1, 0f80000000;\n\t"
+    "cvt.rm.f16.f32 %0, flushed;\n\t"
+    "}"
+    : "=h"(d)
+    : "f"(a));
+  return detail::to<Result>(d);
+#else
   uint16_t d;
   asm("cvt.rm.ftz.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
+#endif
 }
 
 /// Converts between float types.
@@ -13783,9 +13931,22 @@ PTXGEN_DEVICE Result cvt_rm_ftz_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
+#if PTXGEN_WORK_AROUND_CVT_HALF_WITHOUT_FLUSH
+  uint16_t d;
+  asm(
+    "{\n\t"
+    ".reg .f32 flushed;\n\t"
+    "add.rn.ftz.f32 flushed, %1, 0f80000000;\n\t"
+    "cvt.rm.sat.f16.f32 %0, flushed;\n\t"
+    "}"
+    : "=h"(d)
+    : "f"(a));
+  return detail::to<Result>(d);
+#else
   uint16_t d;
   asm("cvt.rm.ftz.sat.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
+#endif
 }
 
 /// Converts between float types.
@@ -13983,9 +14144,22 @@ PTXGEN_DEVICE Result cvt_rp_ftz_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
+#if PTXGEN_WORK_AROUND_CVT_HALF_WITHOUT_FLUSH
+  uint16_t d;
+  asm(
+    "{\n\t"
+    ".reg .f32 flushed;\n\t"
+    "add.rn.ftz.f32 flushed, %1, 0f80000000;\n\t"
+    "cvt.rp.f16.f32 %0, flushed;\n\t"
+    "}"
+    : "=h"(d)
+    : "f"(a));
+  return detail::to<Result>(d);
+#else
   uint16_t d;
   asm("cvt.rp.ftz.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
+#endif
 }
 
 /// Converts between float types.
@@ -14031,9 +14205,22 @@ PTXGEN_DEVICE Result cvt_rp_ftz_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
+#if PTXGEN_WORK_AROUND_CVT_HALF_WITHOUT_FLUSH
+  uint16_t d;
+  asm(
+    "{\n\t"
+    ".reg .f32 flushed;\n\t"
+    "add.rn.ftz.f32 flushed, %1, 0f80000000;\n\t"
+    "cvt.rp.sat.f16.f32 %0, flushed;\n\t"
+    "}"
+    : "=h"(d)
+    : "f"(a));
+  return detail::to<Result>(d);
+#else
   uint16_t d;
   asm("cvt.rp.ftz.sat.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
+#endif
 }
 
 /// Converts between float types.
@@ -14582,9 +14769,22 @@ PTXGEN_DEVICE Result cvt_rna_tf32_f32(float a) {
   static_assert(detail::in_format<number_format::tf32, Result>,
       "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rna.tf32.f32", "PTXGEN_HAS_CVT_RNA_TF32_F32", true);
+#if PTXGEN_WORK_AROUND_CVT_TF32_LOSES_NAN
+  uint32_t d;
+  asm(
+    "{\n\t"
+    ".reg .f32 quiet;\n\t"
+    "add.rn.f32 quiet, %1, 0f80000000;\n\t"
+    "cvt.rna.tf32.f32 %0, quiet;\n\t"
+    "}"
+    : "=r"(d)
+    : "f"(a));
+  return detail::to<Result>(d);
+#else
   uint32_t d;
   asm("cvt.rna.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
+#endif
 }
 
 /// Rounds a float to the 10 fraction bits of tf32.
@@ -14600,9 +14800,22 @@ PTXGEN_DEVICE Result cvt_rna_satfinite_tf32_f32(float a) {
   static_assert(detail::in_format<number_format::tf32, Result>,
       "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rna.satfinite.tf32.f32", "PTXGEN_HAS_CVT_RNA_SATFINITE_TF32_F32", true);
+#if PTXGEN_WORK_AROUND_CVT_TF32_LOSES_NAN
+  uint32_t d;
+  asm(
+    "{\n\t"
+    ".reg .f32 quiet;\n\t"
+    "add.rn.f32 quiet, %1, 0f80000000;\n\t"
+    "cvt.rna.satfinite.tf32.f32 %0, quiet;\n\t"
+    "}"
+    : "=r"(d)
+    : "f"(a));
+  return detail::to<Result>(d);
+#else
   uint32_t d;
   asm("cvt.rna.satfinite.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
+#endif
 }
 
 /// Rounds a float to the 10 fraction bits of tf32.

@@ -14,6 +14,7 @@
 
 #include "detail/holders.cuh"
 #include "detail/peers.cuh"
+#include "detail/hazards/div.cuh"
 
 #define PTXGEN_HAS_DIV (PTXGEN_SM > 0)
 #define PTXGEN_HAS_DIV_APPROX (PTXGEN_SM > 0)
@@ -109,9 +110,22 @@ PTXGEN_DEVICE float div_approx(float a, float b) {
 /// @param b The divisor.
 /// @return The quotient.
 PTXGEN_DEVICE float div_approx_ftz(float a, float b) {
+#if PTXGEN_WORK_AROUND_DIV_APPROXIMATE_DIVISION_CONSTANTS
+  float d;
+  asm(
+    "{\n\t"
+    ".reg .f32 inverse;\n\t"
+    "rcp.approx.ftz.f32 inverse, %1;\n\t"
+    "fma.rn.ftz.f32 %0, %2, inverse, 0f80000000;\n\t"
+    "}"
+    : "=f"(d)
+    : "f"(b), "f"(a));
+  return d;
+#else
   float d;
   asm("div.approx.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
+#endif
 }
 
 /// Divides one value by another.
@@ -137,9 +151,22 @@ PTXGEN_DEVICE float div_full(float a, float b) {
 /// @param b The divisor.
 /// @return The quotient.
 PTXGEN_DEVICE float div_full_ftz(float a, float b) {
+#if PTXGEN_WORK_AROUND_DIV_FULL_DIVISION_CONSTANTS
+  float d;
+  asm(
+    "{\n\t"
+    ".reg .f32 flushed;\n\t"
+    "add.rn.ftz.f32 flushed, %1, 0f80000000;\n\t"
+    "div.full.ftz.f32 %0, flushed, %2;\n\t"
+    "}"
+    : "=f"(d)
+    : "f"(a), "f"(b));
+  return d;
+#else
   float d;
   asm("div.full.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
+#endif
 }
 
 /// Divides one value by another.

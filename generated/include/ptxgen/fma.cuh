@@ -5,6 +5,9 @@
 // https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#mixed-precision-floating-point-instructions-fma
 // https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#alternate-floating-point-instructions-fma
 //
+// Pitfall: With a constant pair of +0 and -0 as a factor of `.f16x2` or `.bf16x2`, ptxas swaps the two signs. Where
+// `c` is -0, the result is then a zero of the wrong sign.
+//
 // Pitfall: The arguments' type selects the form, so all must have the same one. For a float `x`, write `fma_rn(x,
 // 2.0f, 1.0f)`.
 //

@@ -21,6 +21,7 @@
 #include "detail/registers.cuh"
 #include "detail/splicing.cuh"
 #include "detail/vectors.cuh"
+#include "detail/hazards/ld.cuh"
 #include "detail/shared/ld_body_1.cuh"
 #include "detail/shared/ld_body_2.cuh"
 #include "detail/tags/L1.cuh"
@@ -1993,6 +1994,20 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
       Sem == dot_sem::volatile_ && Space == dot_space::local);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 widened;\n\t"
+      "ld%2%3%4%5%6%7.s8 widened, [%1];\n\t"
+      "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+      "}", 2, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+#else
     uint32_t d;
     asm volatile(PTXGEN_SPLICE("ld%2%3%4%5%6%7.s8 %0, [%1];", 2, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=r"(d)
@@ -2000,41 +2015,112 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     return detail::to<int32_t>(d);
+#endif
   } else if constexpr (Space == dot_space::shared) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 widened;\n\t"
+      "ld%2%3.shared%4.s8 widened, [%1];\n\t"
+      "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+      "}", 2, Sem, Scope, CopHint)
+      : "=r"(d)
+      : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+#else
     uint32_t d;
     asm volatile(PTXGEN_SPLICE("ld%2%3.shared%4.s8 %0, [%1];", 2, Sem, Scope, CopHint)
       : "=r"(d)
       : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
     return detail::to<int32_t>(d);
+#endif
   } else if constexpr (Space == dot_space::cluster) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 widened;\n\t"
+      "ld%2%3.shared::cluster%4.s8 widened, [%1];\n\t"
+      "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+      "}", 2, Sem, Scope, CopHint)
+      : "=r"(d)
+      : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+#else
     uint32_t d;
     asm volatile(PTXGEN_SPLICE("ld%2%3.shared::cluster%4.s8 %0, [%1];", 2, Sem, Scope, CopHint)
       : "=r"(d)
       : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
     return detail::to<int32_t>(d);
+#endif
   } else if constexpr (Space == dot_space::local) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 widened;\n\t"
+      "ld%2.local%3.s8 widened, [%1];\n\t"
+      "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+      "}", 2, Sem, CopHint)
+      : "=r"(d)
+      : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+#else
     uint32_t d;
     asm volatile(PTXGEN_SPLICE("ld%2.local%3.s8 %0, [%1];", 2, Sem, CopHint)
       : "=r"(d)
       : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
     return detail::to<int32_t>(d);
+#endif
   } else if constexpr (Space == dot_space::constant) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 widened;\n\t"
+      "ld.const%2.s8 widened, [%1];\n\t"
+      "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+      "}", 2, CopHint)
+      : "=r"(d)
+      : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+#else
     uint32_t d;
     asm volatile(PTXGEN_SPLICE("ld.const%2.s8 %0, [%1];", 2, CopHint)
       : "=r"(d)
       : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
       : "memory");
     return detail::to<int32_t>(d);
+#endif
   } else if constexpr (Space == dot_space::param) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 widened;\n\t"
+      "ld.param%2.s8 widened, [%1];\n\t"
+      "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+      "}", 2, CopHint)
+      : "=r"(d)
+      : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+#else
     uint32_t d;
     asm volatile(PTXGEN_SPLICE("ld.param%2.s8 %0, [%1];", 2, CopHint)
       : "=r"(d)
       : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
       : "memory");
     return detail::to<int32_t>(d);
+#endif
   } else {
     static_assert(detail::never<Sem>, "ld has no form with these modifiers and operand types; see 'ptxgen show ld'");
   }
@@ -2145,6 +2231,20 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr
       Sem == dot_sem::volatile_ && Space == dot_space::local);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 widened;\n\t"
+      "ld%2%3%4%5%6%7.s16 widened, [%1];\n\t"
+      "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+      "}", 2, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+#else
     uint32_t d;
     asm volatile(PTXGEN_SPLICE("ld%2%3%4%5%6%7.s16 %0, [%1];", 2, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=r"(d)
@@ -2152,41 +2252,112 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     return detail::to<int32_t>(d);
+#endif
   } else if constexpr (Space == dot_space::shared) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 widened;\n\t"
+      "ld%2%3.shared%4.s16 widened, [%1];\n\t"
+      "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+      "}", 2, Sem, Scope, CopHint)
+      : "=r"(d)
+      : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+#else
     uint32_t d;
     asm volatile(PTXGEN_SPLICE("ld%2%3.shared%4.s16 %0, [%1];", 2, Sem, Scope, CopHint)
       : "=r"(d)
       : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
     return detail::to<int32_t>(d);
+#endif
   } else if constexpr (Space == dot_space::cluster) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 widened;\n\t"
+      "ld%2%3.shared::cluster%4.s16 widened, [%1];\n\t"
+      "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+      "}", 2, Sem, Scope, CopHint)
+      : "=r"(d)
+      : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+#else
     uint32_t d;
     asm volatile(PTXGEN_SPLICE("ld%2%3.shared::cluster%4.s16 %0, [%1];", 2, Sem, Scope, CopHint)
       : "=r"(d)
       : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
     return detail::to<int32_t>(d);
+#endif
   } else if constexpr (Space == dot_space::local) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 widened;\n\t"
+      "ld%2.local%3.s16 widened, [%1];\n\t"
+      "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+      "}", 2, Sem, CopHint)
+      : "=r"(d)
+      : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+#else
     uint32_t d;
     asm volatile(PTXGEN_SPLICE("ld%2.local%3.s16 %0, [%1];", 2, Sem, CopHint)
       : "=r"(d)
       : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
     return detail::to<int32_t>(d);
+#endif
   } else if constexpr (Space == dot_space::constant) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 widened;\n\t"
+      "ld.const%2.s16 widened, [%1];\n\t"
+      "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+      "}", 2, CopHint)
+      : "=r"(d)
+      : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+#else
     uint32_t d;
     asm volatile(PTXGEN_SPLICE("ld.const%2.s16 %0, [%1];", 2, CopHint)
       : "=r"(d)
       : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
       : "memory");
     return detail::to<int32_t>(d);
+#endif
   } else if constexpr (Space == dot_space::param) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 widened;\n\t"
+      "ld.param%2.s16 widened, [%1];\n\t"
+      "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+      "}", 2, CopHint)
+      : "=r"(d)
+      : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+#else
     uint32_t d;
     asm volatile(PTXGEN_SPLICE("ld.param%2.s16 %0, [%1];", 2, CopHint)
       : "=r"(d)
       : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
       : "memory");
     return detail::to<int32_t>(d);
+#endif
   } else {
     static_assert(detail::never<Sem>, "ld has no form with these modifiers and operand types; see 'ptxgen show ld'");
   }
@@ -2254,6 +2425,20 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(AddrPtr addr, uint64_t policy, Hints..
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ld: what addr points to must be s8");
   PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint.s8", "PTXGEN_HAS_LD_L2_CACHE_HINT_S8", true);
 #if PTXGEN_CAN_SPLICE
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+  uint32_t d;
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .b32 widened;\n\t"
+    "ld%3%4.L2::cache_hint%5.s8 widened, [%1], %2;\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "}", 3, CopHint, L1Hint, PrefetchSizeHint)
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+      PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+  return detail::to<int32_t>(d);
+#else
   uint32_t d;
   asm volatile(PTXGEN_SPLICE("ld%3%4.L2::cache_hint%5.s8 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
     : "=r"(d)
@@ -2261,6 +2446,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(AddrPtr addr, uint64_t policy, Hints..
       PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
   return detail::to<int32_t>(d);
+#endif
 #else
   return detail::ld_L2_cache_hint_s8_written_out_1(addr, policy, Hints{}...);
 #endif
@@ -2292,6 +2478,20 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(space_t<Space>, AddrPtr addr, uint64_t
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ld: what addr points to must be s8");
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::cache_hint.s8", "PTXGEN_HAS_LD_L2_CACHE_HINT_S8", true);
 #if PTXGEN_CAN_SPLICE
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+  uint32_t d;
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .b32 widened;\n\t"
+    "ld.global%3%4.L2::cache_hint%5.s8 widened, [%1], %2;\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "}", 3, CopHint, L1Hint, PrefetchSizeHint)
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+      PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+  return detail::to<int32_t>(d);
+#else
   uint32_t d;
   asm volatile(PTXGEN_SPLICE("ld.global%3%4.L2::cache_hint%5.s8 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
     : "=r"(d)
@@ -2299,6 +2499,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(space_t<Space>, AddrPtr addr, uint64_t
       PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
   return detail::to<int32_t>(d);
+#endif
 #else
   return detail::ld_L2_cache_hint_s8_written_out_2(space_t<Space>{}, addr, policy, Hints{}...);
 #endif
@@ -2332,6 +2533,20 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(sem_t<Sem>, scope_t<Scope>, AddrPtr ad
       "PTXGEN_HAS_LD_L2_CACHE_HINT_S8_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint.s8", "PTXGEN_HAS_LD_L2_CACHE_HINT_S8", true);
 #if PTXGEN_CAN_SPLICE
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+  uint32_t d;
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .b32 widened;\n\t"
+    "ld%3%4%5.L2::cache_hint%6.s8 widened, [%1], %2;\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "}", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint),
+      PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+  return detail::to<int32_t>(d);
+#else
   uint32_t d;
   asm volatile(PTXGEN_SPLICE("ld%3%4%5.L2::cache_hint%6.s8 %0, [%1], %2;", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
     : "=r"(d)
@@ -2339,6 +2554,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(sem_t<Sem>, scope_t<Scope>, AddrPtr ad
       PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
   return detail::to<int32_t>(d);
+#endif
 #else
   return detail::ld_L2_cache_hint_s8_written_out_3(sem_t<Sem>{}, scope_t<Scope>{}, addr, policy, Hints{}...);
 #endif
@@ -2373,6 +2589,20 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(
       "PTXGEN_HAS_LD_L2_CACHE_HINT_S8_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::cache_hint.s8", "PTXGEN_HAS_LD_L2_CACHE_HINT_S8", true);
 #if PTXGEN_CAN_SPLICE
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+  uint32_t d;
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .b32 widened;\n\t"
+    "ld%3%4.global%5.L2::cache_hint%6.s8 widened, [%1], %2;\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "}", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint),
+      PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+  return detail::to<int32_t>(d);
+#else
   uint32_t d;
   asm volatile(PTXGEN_SPLICE("ld%3%4.global%5.L2::cache_hint%6.s8 %0, [%1], %2;", 3, Sem, Scope, L1Hint,
       PrefetchSizeHint)
@@ -2381,6 +2611,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(
       PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
   return detail::to<int32_t>(d);
+#endif
 #else
   return detail::ld_L2_cache_hint_s8_written_out_4(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, policy,
       Hints{}...);
@@ -2412,6 +2643,20 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(AddrPtr addr, uint64_t policy, Hints.
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ld: what addr points to must be s16");
   PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint.s16", "PTXGEN_HAS_LD_L2_CACHE_HINT_S16", true);
 #if PTXGEN_CAN_SPLICE
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+  uint32_t d;
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .b32 widened;\n\t"
+    "ld%3%4.L2::cache_hint%5.s16 widened, [%1], %2;\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "}", 3, CopHint, L1Hint, PrefetchSizeHint)
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+      PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+  return detail::to<int32_t>(d);
+#else
   uint32_t d;
   asm volatile(PTXGEN_SPLICE("ld%3%4.L2::cache_hint%5.s16 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
     : "=r"(d)
@@ -2419,6 +2664,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(AddrPtr addr, uint64_t policy, Hints.
       PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
   return detail::to<int32_t>(d);
+#endif
 #else
   return detail::ld_L2_cache_hint_s16_written_out_1(addr, policy, Hints{}...);
 #endif
@@ -2450,6 +2696,20 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(space_t<Space>, AddrPtr addr, uint64_
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ld: what addr points to must be s16");
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::cache_hint.s16", "PTXGEN_HAS_LD_L2_CACHE_HINT_S16", true);
 #if PTXGEN_CAN_SPLICE
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+  uint32_t d;
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .b32 widened;\n\t"
+    "ld.global%3%4.L2::cache_hint%5.s16 widened, [%1], %2;\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "}", 3, CopHint, L1Hint, PrefetchSizeHint)
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+      PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+  return detail::to<int32_t>(d);
+#else
   uint32_t d;
   asm volatile(PTXGEN_SPLICE("ld.global%3%4.L2::cache_hint%5.s16 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
     : "=r"(d)
@@ -2457,6 +2717,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(space_t<Space>, AddrPtr addr, uint64_
       PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
   return detail::to<int32_t>(d);
+#endif
 #else
   return detail::ld_L2_cache_hint_s16_written_out_2(space_t<Space>{}, addr, policy, Hints{}...);
 #endif
@@ -2490,6 +2751,20 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(sem_t<Sem>, scope_t<Scope>, AddrPtr a
       "PTXGEN_HAS_LD_L2_CACHE_HINT_S16_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint.s16", "PTXGEN_HAS_LD_L2_CACHE_HINT_S16", true);
 #if PTXGEN_CAN_SPLICE
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+  uint32_t d;
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .b32 widened;\n\t"
+    "ld%3%4%5.L2::cache_hint%6.s16 widened, [%1], %2;\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "}", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint),
+      PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+  return detail::to<int32_t>(d);
+#else
   uint32_t d;
   asm volatile(PTXGEN_SPLICE("ld%3%4%5.L2::cache_hint%6.s16 %0, [%1], %2;", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
     : "=r"(d)
@@ -2497,6 +2772,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(sem_t<Sem>, scope_t<Scope>, AddrPtr a
       PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
   return detail::to<int32_t>(d);
+#endif
 #else
   return detail::ld_L2_cache_hint_s16_written_out_3(sem_t<Sem>{}, scope_t<Scope>{}, addr, policy, Hints{}...);
 #endif
@@ -2531,6 +2807,20 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(
       "PTXGEN_HAS_LD_L2_CACHE_HINT_S16_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::cache_hint.s16", "PTXGEN_HAS_LD_L2_CACHE_HINT_S16", true);
 #if PTXGEN_CAN_SPLICE
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+  uint32_t d;
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .b32 widened;\n\t"
+    "ld%3%4.global%5.L2::cache_hint%6.s16 widened, [%1], %2;\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "}", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint),
+      PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+  return detail::to<int32_t>(d);
+#else
   uint32_t d;
   asm volatile(PTXGEN_SPLICE("ld%3%4.global%5.L2::cache_hint%6.s16 %0, [%1], %2;", 3, Sem, Scope, L1Hint,
       PrefetchSizeHint)
@@ -2539,6 +2829,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(
       PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
   return detail::to<int32_t>(d);
+#endif
 #else
   return detail::ld_L2_cache_hint_s16_written_out_4(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, policy,
       Hints{}...);

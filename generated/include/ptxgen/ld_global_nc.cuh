@@ -15,6 +15,7 @@
 #include "detail/registers.cuh"
 #include "detail/splicing.cuh"
 #include "detail/vectors.cuh"
+#include "detail/hazards/ld_global_nc.cuh"
 #include "detail/shared/ld_global_nc_body_1.cuh"
 #include "detail/shared/ld_global_nc_body_2.cuh"
 #include "detail/tags/L1.cuh"
@@ -1034,12 +1035,26 @@ PTXGEN_DEVICE int32_t ld_nc_s8(space_t<Space>, AddrPtr addr, Hints...) {
   PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.s8 with any L1 tag", "PTXGEN_HAS_LD_NC_S8_WITH_L1_EVICT_NORMAL",
       L1Hint != dot_L1::none);
 #if PTXGEN_CAN_SPLICE
+#if PTXGEN_WORK_AROUND_LD_GLOBAL_NC_WIDENED_UPPER_HALF
+  uint32_t d;
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .b32 widened;\n\t"
+    "ld.global%2.nc%3%4.s8 widened, [%1];\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "}", 2, CopHint, L1Hint, PrefetchSizeHint)
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+  return detail::to<int32_t>(d);
+#else
   uint32_t d;
   asm volatile(PTXGEN_SPLICE("ld.global%2.nc%3%4.s8 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
   return detail::to<int32_t>(d);
+#endif
 #else
   return detail::ld_nc_s8_written_out_1(space_t<Space>{}, addr, Hints{}...);
 #endif
@@ -1075,12 +1090,26 @@ PTXGEN_DEVICE int32_t ld_nc_s16(space_t<Space>, AddrPtr addr, Hints...) {
   PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.s16 with any L1 tag", "PTXGEN_HAS_LD_NC_S16_WITH_L1_EVICT_NORMAL",
       L1Hint != dot_L1::none);
 #if PTXGEN_CAN_SPLICE
+#if PTXGEN_WORK_AROUND_LD_GLOBAL_NC_WIDENED_UPPER_HALF
+  uint32_t d;
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .b32 widened;\n\t"
+    "ld.global%2.nc%3%4.s16 widened, [%1];\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "}", 2, CopHint, L1Hint, PrefetchSizeHint)
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+  return detail::to<int32_t>(d);
+#else
   uint32_t d;
   asm volatile(PTXGEN_SPLICE("ld.global%2.nc%3%4.s16 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
   return detail::to<int32_t>(d);
+#endif
 #else
   return detail::ld_nc_s16_written_out_1(space_t<Space>{}, addr, Hints{}...);
 #endif
@@ -1112,6 +1141,20 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s8(space_t<Space>, AddrPtr addr, uint6
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ld.global.nc: what addr points to must be s8");
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::cache_hint.s8", "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_S8", true);
 #if PTXGEN_CAN_SPLICE
+#if PTXGEN_WORK_AROUND_LD_GLOBAL_NC_WIDENED_UPPER_HALF
+  uint32_t d;
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .b32 widened;\n\t"
+    "ld.global%3.nc%4.L2::cache_hint%5.s8 widened, [%1], %2;\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "}", 3, CopHint, L1Hint, PrefetchSizeHint)
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+      PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+  return detail::to<int32_t>(d);
+#else
   uint32_t d;
   asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4.L2::cache_hint%5.s8 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
     : "=r"(d)
@@ -1119,6 +1162,7 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s8(space_t<Space>, AddrPtr addr, uint6
       PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
   return detail::to<int32_t>(d);
+#endif
 #else
   return detail::ld_nc_L2_cache_hint_s8_written_out_1(space_t<Space>{}, addr, policy, Hints{}...);
 #endif
@@ -1150,6 +1194,20 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s16(space_t<Space>, AddrPtr addr, uint
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ld.global.nc: what addr points to must be s16");
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::cache_hint.s16", "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_S16", true);
 #if PTXGEN_CAN_SPLICE
+#if PTXGEN_WORK_AROUND_LD_GLOBAL_NC_WIDENED_UPPER_HALF
+  uint32_t d;
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .b32 widened;\n\t"
+    "ld.global%3.nc%4.L2::cache_hint%5.s16 widened, [%1], %2;\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "}", 3, CopHint, L1Hint, PrefetchSizeHint)
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+      PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+  return detail::to<int32_t>(d);
+#else
   uint32_t d;
   asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4.L2::cache_hint%5.s16 %0, [%1], %2;", 3, CopHint, L1Hint,
       PrefetchSizeHint)
@@ -1158,6 +1216,7 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s16(space_t<Space>, AddrPtr addr, uint
       PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
   return detail::to<int32_t>(d);
+#endif
 #else
   return detail::ld_nc_L2_cache_hint_s16_written_out_1(space_t<Space>{}, addr, policy, Hints{}...);
 #endif

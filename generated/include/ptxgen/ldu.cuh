@@ -11,6 +11,7 @@
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
 #include "detail/vectors.cuh"
+#include "detail/hazards/ldu.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_LDU (PTXGEN_SM > 0)
@@ -276,9 +277,23 @@ PTXGEN_DEVICE auto ldu(SpaceType space, DType&& d, Others... others)
 template <class AddrPtr>
 PTXGEN_DEVICE int32_t ldu_s8(AddrPtr addr) {
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ldu: what addr points to must be s8");
+#if PTXGEN_WORK_AROUND_LDU_WIDENED_UPPER_HALF
+  uint32_t d;
+  asm volatile(
+    "{\n\t"
+    ".reg .b32 widened;\n\t"
+    "ldu.s8 widened, [%1];\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "}"
+    : "=r"(d)
+    : "l"(detail::as_generic(addr))
+    : "memory");
+  return detail::to<int32_t>(d);
+#else
   uint32_t d;
   asm volatile("ldu.s8 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
   return detail::to<int32_t>(d);
+#endif
 }
 
 /// Loads a signed byte or short that the whole warp reads, and extends its sign to 32 bits.
@@ -292,9 +307,23 @@ template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE int32_t ldu_s8(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ldu takes space_global here");
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ldu: what addr points to must be s8");
+#if PTXGEN_WORK_AROUND_LDU_WIDENED_UPPER_HALF
+  uint32_t d;
+  asm volatile(
+    "{\n\t"
+    ".reg .b32 widened;\n\t"
+    "ldu.global.s8 widened, [%1];\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "}"
+    : "=r"(d)
+    : "l"(detail::as_generic(addr))
+    : "memory");
+  return detail::to<int32_t>(d);
+#else
   uint32_t d;
   asm volatile("ldu.global.s8 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
   return detail::to<int32_t>(d);
+#endif
 }
 
 /// Loads a signed byte or short that the whole warp reads, and extends its sign to 32 bits.
@@ -307,9 +336,23 @@ PTXGEN_DEVICE int32_t ldu_s8(space_t<Space>, AddrPtr addr) {
 template <class AddrPtr>
 PTXGEN_DEVICE int32_t ldu_s16(AddrPtr addr) {
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ldu: what addr points to must be s16");
+#if PTXGEN_WORK_AROUND_LDU_WIDENED_UPPER_HALF
+  uint32_t d;
+  asm volatile(
+    "{\n\t"
+    ".reg .b32 widened;\n\t"
+    "ldu.s16 widened, [%1];\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "}"
+    : "=r"(d)
+    : "l"(detail::as_generic(addr))
+    : "memory");
+  return detail::to<int32_t>(d);
+#else
   uint32_t d;
   asm volatile("ldu.s16 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
   return detail::to<int32_t>(d);
+#endif
 }
 
 /// Loads a signed byte or short that the whole warp reads, and extends its sign to 32 bits.
@@ -323,9 +366,23 @@ template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE int32_t ldu_s16(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ldu takes space_global here");
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ldu: what addr points to must be s16");
+#if PTXGEN_WORK_AROUND_LDU_WIDENED_UPPER_HALF
+  uint32_t d;
+  asm volatile(
+    "{\n\t"
+    ".reg .b32 widened;\n\t"
+    "ldu.global.s16 widened, [%1];\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "}"
+    : "=r"(d)
+    : "l"(detail::as_generic(addr))
+    : "memory");
+  return detail::to<int32_t>(d);
+#else
   uint32_t d;
   asm volatile("ldu.global.s16 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
   return detail::to<int32_t>(d);
+#endif
 }
 
 } // namespace ptxgen

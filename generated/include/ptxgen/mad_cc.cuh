@@ -115,6 +115,39 @@ PTXGEN_DEVICE AType mad_hi_cc(AGiven a, BGiven b, CGiven c) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
+#if PTXGEN_WORK_AROUND_MAD_CC_WIDE_CARRY_CHAIN
+    uint64_t d;
+    asm volatile(
+      "{\n\t"
+      ".reg .b32 x<2>;\n\t"
+      ".reg .b32 y<2>;\n\t"
+      ".reg .b64 middle;\n\t"
+      ".reg .b64 other;\n\t"
+      ".reg .b64 high;\n\t"
+      ".reg .pred negative;\n\t"
+      "mov.b64 {x0, x1}, %1;\n\t"
+      "mov.b64 {y0, y1}, %2;\n\t"
+      "mul.wide.u32 middle, x0, y0;\n\t"
+      "shr.u64 middle, middle, 32;\n\t"
+      "mad.wide.u32 middle, x1, y0, middle;\n\t"
+      "and.b64 other, middle, 0xFFFFFFFF;\n\t"
+      "mad.wide.u32 other, x0, y1, other;\n\t"
+      "shr.u64 middle, middle, 32;\n\t"
+      "shr.u64 other, other, 32;\n\t"
+      "add.u64 high, middle, other;\n\t"
+      "mad.wide.u32 high, x1, y1, high;\n\t"
+      "setp.lt.u64 negative, %1, 0;\n\t"
+      "@negative sub.u64 high, high, %2;\n\t"
+      "setp.lt.u64 negative, %2, 0;\n\t"
+      "@negative sub.u64 high, high, %1;\n\t"
+      "add.cc.u64 %0, high, %3;\n\t"
+      "}"
+      : "=l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))));
+    return detail::to<AType>(d);
+#else
     uint64_t d;
     asm volatile("mad.hi.cc.u64 %0, %1, %2, %3;"
       : "=l"(d)
@@ -122,7 +155,41 @@ PTXGEN_DEVICE AType mad_hi_cc(AGiven a, BGiven b, CGiven c) {
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
         "l"(detail::to<uint64_t>(static_cast<const CType&>(c))));
     return detail::to<AType>(d);
+#endif
   } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
+#if PTXGEN_WORK_AROUND_MAD_CC_WIDE_CARRY_CHAIN
+    uint64_t d;
+    asm volatile(
+      "{\n\t"
+      ".reg .b32 x<2>;\n\t"
+      ".reg .b32 y<2>;\n\t"
+      ".reg .b64 middle;\n\t"
+      ".reg .b64 other;\n\t"
+      ".reg .b64 high;\n\t"
+      ".reg .pred negative;\n\t"
+      "mov.b64 {x0, x1}, %1;\n\t"
+      "mov.b64 {y0, y1}, %2;\n\t"
+      "mul.wide.u32 middle, x0, y0;\n\t"
+      "shr.u64 middle, middle, 32;\n\t"
+      "mad.wide.u32 middle, x1, y0, middle;\n\t"
+      "and.b64 other, middle, 0xFFFFFFFF;\n\t"
+      "mad.wide.u32 other, x0, y1, other;\n\t"
+      "shr.u64 middle, middle, 32;\n\t"
+      "shr.u64 other, other, 32;\n\t"
+      "add.u64 high, middle, other;\n\t"
+      "mad.wide.u32 high, x1, y1, high;\n\t"
+      "setp.lt.s64 negative, %1, 0;\n\t"
+      "@negative sub.u64 high, high, %2;\n\t"
+      "setp.lt.s64 negative, %2, 0;\n\t"
+      "@negative sub.u64 high, high, %1;\n\t"
+      "add.cc.s64 %0, high, %3;\n\t"
+      "}"
+      : "=l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))));
+    return detail::to<AType>(d);
+#else
     uint64_t d;
     asm volatile("mad.hi.cc.s64 %0, %1, %2, %3;"
       : "=l"(d)
@@ -130,6 +197,7 @@ PTXGEN_DEVICE AType mad_hi_cc(AGiven a, BGiven b, CGiven c) {
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
         "l"(detail::to<uint64_t>(static_cast<const CType&>(c))));
     return detail::to<AType>(d);
+#endif
   } else {
     static_assert(detail::never<sizeof(AType)>,
         "mad.cc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, "
@@ -159,7 +227,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable mad_hi_cc(AGiven&&, BGiven&&, CGiven
 /// @return The limb of the result above those of `d`.
 template <
   class DType, int DCount, class AType, int ACount, class BGiven,
-  class BType = detail::beside<4, BGiven, DType, AType>, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, DType, AType>>
 PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], BGiven b) {
   PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with u64", "PTXGEN_HAS_MAD_CC_CHAIN_WITH_U64", detail::is<'u', 64, DType>);
   if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 2 && ACount == 2) {
@@ -564,6 +632,47 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     detail::copy(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 2 && ACount == 2) {
+#if PTXGEN_WORK_AROUND_MAD_CC_WIDE_CARRY_CHAIN
+    auto [d_reg] = detail::each_to<uint64_t>(d);
+    uint64_t top;
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    asm(
+      "{\n\t"
+      ".reg .b32 y<2>;\n\t"
+      ".reg .b32 x<4>;\n\t"
+      ".reg .b32 s<6>;\n\t"
+      "mov.b64 {y0, y1}, %3;\n\t"
+      "mov.b64 {x0, x1}, %4;\n\t"
+      "mov.b64 {x2, x3}, %5;\n\t"
+      "mov.b64 {s0, s1}, %0;\n\t"
+      "mov.b64 {s2, s3}, %1;\n\t"
+      "mad.lo.cc.u32 s0, x0, y0, s0;\n\t"
+      "madc.lo.cc.u32 s1, x1, y0, s1;\n\t"
+      "madc.lo.cc.u32 s2, x2, y0, s2;\n\t"
+      "madc.lo.cc.u32 s3, x3, y0, s3;\n\t"
+      "addc.u32 s4, 0, 0;\n\t"
+      "mad.hi.cc.u32 s1, x0, y0, s1;\n\t"
+      "madc.hi.cc.u32 s2, x1, y0, s2;\n\t"
+      "madc.hi.cc.u32 s3, x2, y0, s3;\n\t"
+      "madc.hi.cc.u32 s4, x3, y0, s4;\n\t"
+      "mad.lo.cc.u32 s1, x0, y1, s1;\n\t"
+      "madc.lo.cc.u32 s2, x1, y1, s2;\n\t"
+      "madc.lo.cc.u32 s3, x2, y1, s3;\n\t"
+      "madc.lo.cc.u32 s4, x3, y1, s4;\n\t"
+      "addc.u32 s5, 0, 0;\n\t"
+      "mad.hi.cc.u32 s2, x0, y1, s2;\n\t"
+      "madc.hi.cc.u32 s3, x1, y1, s3;\n\t"
+      "madc.hi.cc.u32 s4, x2, y1, s4;\n\t"
+      "madc.hi.cc.u32 s5, x3, y1, s5;\n\t"
+      "mov.b64 %0, {s0, s1};\n\t"
+      "mov.b64 %1, {s2, s3};\n\t"
+      "mov.b64 %2, {s4, s5};\n\t"
+      "}"
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "=l"(top)
+      : "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "l"(a_reg[0]), "l"(a_reg[1]));
+    detail::copy(d, d_reg);
+    return detail::to<DType>(top);
+#else
     auto [d_reg] = detail::each_to<uint64_t>(d);
     uint64_t top;
     auto [a_reg] = detail::each_to<uint64_t>(a);
@@ -597,8 +706,60 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
 #endif
     detail::copy(d, d_reg);
     return detail::to<DType>(top);
+#endif
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 3 && ACount == 3) {
-    PTXGEN_WARN_MAD_CC_WIDE_CARRY_CHAIN(true);
+#if PTXGEN_WORK_AROUND_MAD_CC_WIDE_CARRY_CHAIN
+    auto [d_reg] = detail::each_to<uint64_t>(d);
+    uint64_t top;
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    asm(
+      "{\n\t"
+      ".reg .b32 y<2>;\n\t"
+      ".reg .b32 x<6>;\n\t"
+      ".reg .b32 s<8>;\n\t"
+      "mov.b64 {y0, y1}, %4;\n\t"
+      "mov.b64 {x0, x1}, %5;\n\t"
+      "mov.b64 {x2, x3}, %6;\n\t"
+      "mov.b64 {x4, x5}, %7;\n\t"
+      "mov.b64 {s0, s1}, %0;\n\t"
+      "mov.b64 {s2, s3}, %1;\n\t"
+      "mov.b64 {s4, s5}, %2;\n\t"
+      "mad.lo.cc.u32 s0, x0, y0, s0;\n\t"
+      "madc.lo.cc.u32 s1, x1, y0, s1;\n\t"
+      "madc.lo.cc.u32 s2, x2, y0, s2;\n\t"
+      "madc.lo.cc.u32 s3, x3, y0, s3;\n\t"
+      "madc.lo.cc.u32 s4, x4, y0, s4;\n\t"
+      "madc.lo.cc.u32 s5, x5, y0, s5;\n\t"
+      "addc.u32 s6, 0, 0;\n\t"
+      "mad.hi.cc.u32 s1, x0, y0, s1;\n\t"
+      "madc.hi.cc.u32 s2, x1, y0, s2;\n\t"
+      "madc.hi.cc.u32 s3, x2, y0, s3;\n\t"
+      "madc.hi.cc.u32 s4, x3, y0, s4;\n\t"
+      "madc.hi.cc.u32 s5, x4, y0, s5;\n\t"
+      "madc.hi.cc.u32 s6, x5, y0, s6;\n\t"
+      "mad.lo.cc.u32 s1, x0, y1, s1;\n\t"
+      "madc.lo.cc.u32 s2, x1, y1, s2;\n\t"
+      "madc.lo.cc.u32 s3, x2, y1, s3;\n\t"
+      "madc.lo.cc.u32 s4, x3, y1, s4;\n\t"
+      "madc.lo.cc.u32 s5, x4, y1, s5;\n\t"
+      "madc.lo.cc.u32 s6, x5, y1, s6;\n\t"
+      "addc.u32 s7, 0, 0;\n\t"
+      "mad.hi.cc.u32 s2, x0, y1, s2;\n\t"
+      "madc.hi.cc.u32 s3, x1, y1, s3;\n\t"
+      "madc.hi.cc.u32 s4, x2, y1, s4;\n\t"
+      "madc.hi.cc.u32 s5, x3, y1, s5;\n\t"
+      "madc.hi.cc.u32 s6, x4, y1, s6;\n\t"
+      "madc.hi.cc.u32 s7, x5, y1, s7;\n\t"
+      "mov.b64 %0, {s0, s1};\n\t"
+      "mov.b64 %1, {s2, s3};\n\t"
+      "mov.b64 %2, {s4, s5};\n\t"
+      "mov.b64 %3, {s6, s7};\n\t"
+      "}"
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "=l"(top)
+      : "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]));
+    detail::copy(d, d_reg);
+    return detail::to<DType>(top);
+#else
     auto [d_reg] = detail::each_to<uint64_t>(d);
     uint64_t top;
     auto [a_reg] = detail::each_to<uint64_t>(a);
@@ -638,8 +799,72 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
 #endif
     detail::copy(d, d_reg);
     return detail::to<DType>(top);
+#endif
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 4 && ACount == 4) {
-    PTXGEN_WARN_MAD_CC_WIDE_CARRY_CHAIN(true);
+#if PTXGEN_WORK_AROUND_MAD_CC_WIDE_CARRY_CHAIN
+    auto [d_reg] = detail::each_to<uint64_t>(d);
+    uint64_t top;
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    asm(
+      "{\n\t"
+      ".reg .b32 y<2>;\n\t"
+      ".reg .b32 x<8>;\n\t"
+      ".reg .b32 s<10>;\n\t"
+      "mov.b64 {y0, y1}, %5;\n\t"
+      "mov.b64 {x0, x1}, %6;\n\t"
+      "mov.b64 {x2, x3}, %7;\n\t"
+      "mov.b64 {x4, x5}, %8;\n\t"
+      "mov.b64 {x6, x7}, %9;\n\t"
+      "mov.b64 {s0, s1}, %0;\n\t"
+      "mov.b64 {s2, s3}, %1;\n\t"
+      "mov.b64 {s4, s5}, %2;\n\t"
+      "mov.b64 {s6, s7}, %3;\n\t"
+      "mad.lo.cc.u32 s0, x0, y0, s0;\n\t"
+      "madc.lo.cc.u32 s1, x1, y0, s1;\n\t"
+      "madc.lo.cc.u32 s2, x2, y0, s2;\n\t"
+      "madc.lo.cc.u32 s3, x3, y0, s3;\n\t"
+      "madc.lo.cc.u32 s4, x4, y0, s4;\n\t"
+      "madc.lo.cc.u32 s5, x5, y0, s5;\n\t"
+      "madc.lo.cc.u32 s6, x6, y0, s6;\n\t"
+      "madc.lo.cc.u32 s7, x7, y0, s7;\n\t"
+      "addc.u32 s8, 0, 0;\n\t"
+      "mad.hi.cc.u32 s1, x0, y0, s1;\n\t"
+      "madc.hi.cc.u32 s2, x1, y0, s2;\n\t"
+      "madc.hi.cc.u32 s3, x2, y0, s3;\n\t"
+      "madc.hi.cc.u32 s4, x3, y0, s4;\n\t"
+      "madc.hi.cc.u32 s5, x4, y0, s5;\n\t"
+      "madc.hi.cc.u32 s6, x5, y0, s6;\n\t"
+      "madc.hi.cc.u32 s7, x6, y0, s7;\n\t"
+      "madc.hi.cc.u32 s8, x7, y0, s8;\n\t"
+      "mad.lo.cc.u32 s1, x0, y1, s1;\n\t"
+      "madc.lo.cc.u32 s2, x1, y1, s2;\n\t"
+      "madc.lo.cc.u32 s3, x2, y1, s3;\n\t"
+      "madc.lo.cc.u32 s4, x3, y1, s4;\n\t"
+      "madc.lo.cc.u32 s5, x4, y1, s5;\n\t"
+      "madc.lo.cc.u32 s6, x5, y1, s6;\n\t"
+      "madc.lo.cc.u32 s7, x6, y1, s7;\n\t"
+      "madc.lo.cc.u32 s8, x7, y1, s8;\n\t"
+      "addc.u32 s9, 0, 0;\n\t"
+      "mad.hi.cc.u32 s2, x0, y1, s2;\n\t"
+      "madc.hi.cc.u32 s3, x1, y1, s3;\n\t"
+      "madc.hi.cc.u32 s4, x2, y1, s4;\n\t"
+      "madc.hi.cc.u32 s5, x3, y1, s5;\n\t"
+      "madc.hi.cc.u32 s6, x4, y1, s6;\n\t"
+      "madc.hi.cc.u32 s7, x5, y1, s7;\n\t"
+      "madc.hi.cc.u32 s8, x6, y1, s8;\n\t"
+      "madc.hi.cc.u32 s9, x7, y1, s9;\n\t"
+      "mov.b64 %0, {s0, s1};\n\t"
+      "mov.b64 %1, {s2, s3};\n\t"
+      "mov.b64 %2, {s4, s5};\n\t"
+      "mov.b64 %3, {s6, s7};\n\t"
+      "mov.b64 %4, {s8, s9};\n\t"
+      "}"
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "=l"(top)
+      : "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]),
+        "l"(a_reg[3]));
+    detail::copy(d, d_reg);
+    return detail::to<DType>(top);
+#else
     auto [d_reg] = detail::each_to<uint64_t>(d);
     uint64_t top;
     auto [a_reg] = detail::each_to<uint64_t>(a);
@@ -687,8 +912,83 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
 #endif
     detail::copy(d, d_reg);
     return detail::to<DType>(top);
+#endif
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 5 && ACount == 5) {
-    PTXGEN_WARN_MAD_CC_WIDE_CARRY_CHAIN(true);
+#if PTXGEN_WORK_AROUND_MAD_CC_WIDE_CARRY_CHAIN
+    auto [d_reg] = detail::each_to<uint64_t>(d);
+    uint64_t top;
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    asm(
+      "{\n\t"
+      ".reg .b32 y<2>;\n\t"
+      ".reg .b32 x<10>;\n\t"
+      ".reg .b32 s<12>;\n\t"
+      "mov.b64 {y0, y1}, %6;\n\t"
+      "mov.b64 {x0, x1}, %7;\n\t"
+      "mov.b64 {x2, x3}, %8;\n\t"
+      "mov.b64 {x4, x5}, %9;\n\t"
+      "mov.b64 {x6, x7}, %10;\n\t"
+      "mov.b64 {x8, x9}, %11;\n\t"
+      "mov.b64 {s0, s1}, %0;\n\t"
+      "mov.b64 {s2, s3}, %1;\n\t"
+      "mov.b64 {s4, s5}, %2;\n\t"
+      "mov.b64 {s6, s7}, %3;\n\t"
+      "mov.b64 {s8, s9}, %4;\n\t"
+      "mad.lo.cc.u32 s0, x0, y0, s0;\n\t"
+      "madc.lo.cc.u32 s1, x1, y0, s1;\n\t"
+      "madc.lo.cc.u32 s2, x2, y0, s2;\n\t"
+      "madc.lo.cc.u32 s3, x3, y0, s3;\n\t"
+      "madc.lo.cc.u32 s4, x4, y0, s4;\n\t"
+      "madc.lo.cc.u32 s5, x5, y0, s5;\n\t"
+      "madc.lo.cc.u32 s6, x6, y0, s6;\n\t"
+      "madc.lo.cc.u32 s7, x7, y0, s7;\n\t"
+      "madc.lo.cc.u32 s8, x8, y0, s8;\n\t"
+      "madc.lo.cc.u32 s9, x9, y0, s9;\n\t"
+      "addc.u32 s10, 0, 0;\n\t"
+      "mad.hi.cc.u32 s1, x0, y0, s1;\n\t"
+      "madc.hi.cc.u32 s2, x1, y0, s2;\n\t"
+      "madc.hi.cc.u32 s3, x2, y0, s3;\n\t"
+      "madc.hi.cc.u32 s4, x3, y0, s4;\n\t"
+      "madc.hi.cc.u32 s5, x4, y0, s5;\n\t"
+      "madc.hi.cc.u32 s6, x5, y0, s6;\n\t"
+      "madc.hi.cc.u32 s7, x6, y0, s7;\n\t"
+      "madc.hi.cc.u32 s8, x7, y0, s8;\n\t"
+      "madc.hi.cc.u32 s9, x8, y0, s9;\n\t"
+      "madc.hi.cc.u32 s10, x9, y0, s10;\n\t"
+      "mad.lo.cc.u32 s1, x0, y1, s1;\n\t"
+      "madc.lo.cc.u32 s2, x1, y1, s2;\n\t"
+      "madc.lo.cc.u32 s3, x2, y1, s3;\n\t"
+      "madc.lo.cc.u32 s4, x3, y1, s4;\n\t"
+      "madc.lo.cc.u32 s5, x4, y1, s5;\n\t"
+      "madc.lo.cc.u32 s6, x5, y1, s6;\n\t"
+      "madc.lo.cc.u32 s7, x6, y1, s7;\n\t"
+      "madc.lo.cc.u32 s8, x7, y1, s8;\n\t"
+      "madc.lo.cc.u32 s9, x8, y1, s9;\n\t"
+      "madc.lo.cc.u32 s10, x9, y1, s10;\n\t"
+      "addc.u32 s11, 0, 0;\n\t"
+      "mad.hi.cc.u32 s2, x0, y1, s2;\n\t"
+      "madc.hi.cc.u32 s3, x1, y1, s3;\n\t"
+      "madc.hi.cc.u32 s4, x2, y1, s4;\n\t"
+      "madc.hi.cc.u32 s5, x3, y1, s5;\n\t"
+      "madc.hi.cc.u32 s6, x4, y1, s6;\n\t"
+      "madc.hi.cc.u32 s7, x5, y1, s7;\n\t"
+      "madc.hi.cc.u32 s8, x6, y1, s8;\n\t"
+      "madc.hi.cc.u32 s9, x7, y1, s9;\n\t"
+      "madc.hi.cc.u32 s10, x8, y1, s10;\n\t"
+      "madc.hi.cc.u32 s11, x9, y1, s11;\n\t"
+      "mov.b64 %0, {s0, s1};\n\t"
+      "mov.b64 %1, {s2, s3};\n\t"
+      "mov.b64 %2, {s4, s5};\n\t"
+      "mov.b64 %3, {s6, s7};\n\t"
+      "mov.b64 %4, {s8, s9};\n\t"
+      "mov.b64 %5, {s10, s11};\n\t"
+      "}"
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "=l"(top)
+      : "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]),
+        "l"(a_reg[3]), "l"(a_reg[4]));
+    detail::copy(d, d_reg);
+    return detail::to<DType>(top);
+#else
     auto [d_reg] = detail::each_to<uint64_t>(d);
     uint64_t top;
     auto [a_reg] = detail::each_to<uint64_t>(a);
@@ -742,8 +1042,94 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
 #endif
     detail::copy(d, d_reg);
     return detail::to<DType>(top);
+#endif
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 6 && ACount == 6) {
-    PTXGEN_WARN_MAD_CC_WIDE_CARRY_CHAIN(true);
+#if PTXGEN_WORK_AROUND_MAD_CC_WIDE_CARRY_CHAIN
+    auto [d_reg] = detail::each_to<uint64_t>(d);
+    uint64_t top;
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    asm(
+      "{\n\t"
+      ".reg .b32 y<2>;\n\t"
+      ".reg .b32 x<12>;\n\t"
+      ".reg .b32 s<14>;\n\t"
+      "mov.b64 {y0, y1}, %7;\n\t"
+      "mov.b64 {x0, x1}, %8;\n\t"
+      "mov.b64 {x2, x3}, %9;\n\t"
+      "mov.b64 {x4, x5}, %10;\n\t"
+      "mov.b64 {x6, x7}, %11;\n\t"
+      "mov.b64 {x8, x9}, %12;\n\t"
+      "mov.b64 {x10, x11}, %13;\n\t"
+      "mov.b64 {s0, s1}, %0;\n\t"
+      "mov.b64 {s2, s3}, %1;\n\t"
+      "mov.b64 {s4, s5}, %2;\n\t"
+      "mov.b64 {s6, s7}, %3;\n\t"
+      "mov.b64 {s8, s9}, %4;\n\t"
+      "mov.b64 {s10, s11}, %5;\n\t"
+      "mad.lo.cc.u32 s0, x0, y0, s0;\n\t"
+      "madc.lo.cc.u32 s1, x1, y0, s1;\n\t"
+      "madc.lo.cc.u32 s2, x2, y0, s2;\n\t"
+      "madc.lo.cc.u32 s3, x3, y0, s3;\n\t"
+      "madc.lo.cc.u32 s4, x4, y0, s4;\n\t"
+      "madc.lo.cc.u32 s5, x5, y0, s5;\n\t"
+      "madc.lo.cc.u32 s6, x6, y0, s6;\n\t"
+      "madc.lo.cc.u32 s7, x7, y0, s7;\n\t"
+      "madc.lo.cc.u32 s8, x8, y0, s8;\n\t"
+      "madc.lo.cc.u32 s9, x9, y0, s9;\n\t"
+      "madc.lo.cc.u32 s10, x10, y0, s10;\n\t"
+      "madc.lo.cc.u32 s11, x11, y0, s11;\n\t"
+      "addc.u32 s12, 0, 0;\n\t"
+      "mad.hi.cc.u32 s1, x0, y0, s1;\n\t"
+      "madc.hi.cc.u32 s2, x1, y0, s2;\n\t"
+      "madc.hi.cc.u32 s3, x2, y0, s3;\n\t"
+      "madc.hi.cc.u32 s4, x3, y0, s4;\n\t"
+      "madc.hi.cc.u32 s5, x4, y0, s5;\n\t"
+      "madc.hi.cc.u32 s6, x5, y0, s6;\n\t"
+      "madc.hi.cc.u32 s7, x6, y0, s7;\n\t"
+      "madc.hi.cc.u32 s8, x7, y0, s8;\n\t"
+      "madc.hi.cc.u32 s9, x8, y0, s9;\n\t"
+      "madc.hi.cc.u32 s10, x9, y0, s10;\n\t"
+      "madc.hi.cc.u32 s11, x10, y0, s11;\n\t"
+      "madc.hi.cc.u32 s12, x11, y0, s12;\n\t"
+      "mad.lo.cc.u32 s1, x0, y1, s1;\n\t"
+      "madc.lo.cc.u32 s2, x1, y1, s2;\n\t"
+      "madc.lo.cc.u32 s3, x2, y1, s3;\n\t"
+      "madc.lo.cc.u32 s4, x3, y1, s4;\n\t"
+      "madc.lo.cc.u32 s5, x4, y1, s5;\n\t"
+      "madc.lo.cc.u32 s6, x5, y1, s6;\n\t"
+      "madc.lo.cc.u32 s7, x6, y1, s7;\n\t"
+      "madc.lo.cc.u32 s8, x7, y1, s8;\n\t"
+      "madc.lo.cc.u32 s9, x8, y1, s9;\n\t"
+      "madc.lo.cc.u32 s10, x9, y1, s10;\n\t"
+      "madc.lo.cc.u32 s11, x10, y1, s11;\n\t"
+      "madc.lo.cc.u32 s12, x11, y1, s12;\n\t"
+      "addc.u32 s13, 0, 0;\n\t"
+      "mad.hi.cc.u32 s2, x0, y1, s2;\n\t"
+      "madc.hi.cc.u32 s3, x1, y1, s3;\n\t"
+      "madc.hi.cc.u32 s4, x2, y1, s4;\n\t"
+      "madc.hi.cc.u32 s5, x3, y1, s5;\n\t"
+      "madc.hi.cc.u32 s6, x4, y1, s6;\n\t"
+      "madc.hi.cc.u32 s7, x5, y1, s7;\n\t"
+      "madc.hi.cc.u32 s8, x6, y1, s8;\n\t"
+      "madc.hi.cc.u32 s9, x7, y1, s9;\n\t"
+      "madc.hi.cc.u32 s10, x8, y1, s10;\n\t"
+      "madc.hi.cc.u32 s11, x9, y1, s11;\n\t"
+      "madc.hi.cc.u32 s12, x10, y1, s12;\n\t"
+      "madc.hi.cc.u32 s13, x11, y1, s13;\n\t"
+      "mov.b64 %0, {s0, s1};\n\t"
+      "mov.b64 %1, {s2, s3};\n\t"
+      "mov.b64 %2, {s4, s5};\n\t"
+      "mov.b64 %3, {s6, s7};\n\t"
+      "mov.b64 %4, {s8, s9};\n\t"
+      "mov.b64 %5, {s10, s11};\n\t"
+      "mov.b64 %6, {s12, s13};\n\t"
+      "}"
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]), "=l"(top)
+      : "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]),
+        "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]));
+    detail::copy(d, d_reg);
+    return detail::to<DType>(top);
+#else
     auto [d_reg] = detail::each_to<uint64_t>(d);
     uint64_t top;
     auto [a_reg] = detail::each_to<uint64_t>(a);
@@ -804,8 +1190,117 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
 #endif
     detail::copy(d, d_reg);
     return detail::to<DType>(top);
+#endif
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 8 && ACount == 8) {
-    PTXGEN_WARN_MAD_CC_WIDE_CARRY_CHAIN(true);
+#if PTXGEN_WORK_AROUND_MAD_CC_WIDE_CARRY_CHAIN
+    auto [d_reg] = detail::each_to<uint64_t>(d);
+    uint64_t top;
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    asm(
+      "{\n\t"
+      ".reg .b32 y<2>;\n\t"
+      ".reg .b32 x<16>;\n\t"
+      ".reg .b32 s<18>;\n\t"
+      "mov.b64 {y0, y1}, %9;\n\t"
+      "mov.b64 {x0, x1}, %10;\n\t"
+      "mov.b64 {x2, x3}, %11;\n\t"
+      "mov.b64 {x4, x5}, %12;\n\t"
+      "mov.b64 {x6, x7}, %13;\n\t"
+      "mov.b64 {x8, x9}, %14;\n\t"
+      "mov.b64 {x10, x11}, %15;\n\t"
+      "mov.b64 {x12, x13}, %16;\n\t"
+      "mov.b64 {x14, x15}, %17;\n\t"
+      "mov.b64 {s0, s1}, %0;\n\t"
+      "mov.b64 {s2, s3}, %1;\n\t"
+      "mov.b64 {s4, s5}, %2;\n\t"
+      "mov.b64 {s6, s7}, %3;\n\t"
+      "mov.b64 {s8, s9}, %4;\n\t"
+      "mov.b64 {s10, s11}, %5;\n\t"
+      "mov.b64 {s12, s13}, %6;\n\t"
+      "mov.b64 {s14, s15}, %7;\n\t"
+      "mad.lo.cc.u32 s0, x0, y0, s0;\n\t"
+      "madc.lo.cc.u32 s1, x1, y0, s1;\n\t"
+      "madc.lo.cc.u32 s2, x2, y0, s2;\n\t"
+      "madc.lo.cc.u32 s3, x3, y0, s3;\n\t"
+      "madc.lo.cc.u32 s4, x4, y0, s4;\n\t"
+      "madc.lo.cc.u32 s5, x5, y0, s5;\n\t"
+      "madc.lo.cc.u32 s6, x6, y0, s6;\n\t"
+      "madc.lo.cc.u32 s7, x7, y0, s7;\n\t"
+      "madc.lo.cc.u32 s8, x8, y0, s8;\n\t"
+      "madc.lo.cc.u32 s9, x9, y0, s9;\n\t"
+      "madc.lo.cc.u32 s10, x10, y0, s10;\n\t"
+      "madc.lo.cc.u32 s11, x11, y0, s11;\n\t"
+      "madc.lo.cc.u32 s12, x12, y0, s12;\n\t"
+      "madc.lo.cc.u32 s13, x13, y0, s13;\n\t"
+      "madc.lo.cc.u32 s14, x14, y0, s14;\n\t"
+      "madc.lo.cc.u32 s15, x15, y0, s15;\n\t"
+      "addc.u32 s16, 0, 0;\n\t"
+      "mad.hi.cc.u32 s1, x0, y0, s1;\n\t"
+      "madc.hi.cc.u32 s2, x1, y0, s2;\n\t"
+      "madc.hi.cc.u32 s3, x2, y0, s3;\n\t"
+      "madc.hi.cc.u32 s4, x3, y0, s4;\n\t"
+      "madc.hi.cc.u32 s5, x4, y0, s5;\n\t"
+      "madc.hi.cc.u32 s6, x5, y0, s6;\n\t"
+      "madc.hi.cc.u32 s7, x6, y0, s7;\n\t"
+      "madc.hi.cc.u32 s8, x7, y0, s8;\n\t"
+      "madc.hi.cc.u32 s9, x8, y0, s9;\n\t"
+      "madc.hi.cc.u32 s10, x9, y0, s10;\n\t"
+      "madc.hi.cc.u32 s11, x10, y0, s11;\n\t"
+      "madc.hi.cc.u32 s12, x11, y0, s12;\n\t"
+      "madc.hi.cc.u32 s13, x12, y0, s13;\n\t"
+      "madc.hi.cc.u32 s14, x13, y0, s14;\n\t"
+      "madc.hi.cc.u32 s15, x14, y0, s15;\n\t"
+      "madc.hi.cc.u32 s16, x15, y0, s16;\n\t"
+      "mad.lo.cc.u32 s1, x0, y1, s1;\n\t"
+      "madc.lo.cc.u32 s2, x1, y1, s2;\n\t"
+      "madc.lo.cc.u32 s3, x2, y1, s3;\n\t"
+      "madc.lo.cc.u32 s4, x3, y1, s4;\n\t"
+      "madc.lo.cc.u32 s5, x4, y1, s5;\n\t"
+      "madc.lo.cc.u32 s6, x5, y1, s6;\n\t"
+      "madc.lo.cc.u32 s7, x6, y1, s7;\n\t"
+      "madc.lo.cc.u32 s8, x7, y1, s8;\n\t"
+      "madc.lo.cc.u32 s9, x8, y1, s9;\n\t"
+      "madc.lo.cc.u32 s10, x9, y1, s10;\n\t"
+      "madc.lo.cc.u32 s11, x10, y1, s11;\n\t"
+      "madc.lo.cc.u32 s12, x11, y1, s12;\n\t"
+      "madc.lo.cc.u32 s13, x12, y1, s13;\n\t"
+      "madc.lo.cc.u32 s14, x13, y1, s14;\n\t"
+      "madc.lo.cc.u32 s15, x14, y1, s15;\n\t"
+      "madc.lo.cc.u32 s16, x15, y1, s16;\n\t"
+      "addc.u32 s17, 0, 0;\n\t"
+      "mad.hi.cc.u32 s2, x0, y1, s2;\n\t"
+      "madc.hi.cc.u32 s3, x1, y1, s3;\n\t"
+      "madc.hi.cc.u32 s4, x2, y1, s4;\n\t"
+      "madc.hi.cc.u32 s5, x3, y1, s5;\n\t"
+      "madc.hi.cc.u32 s6, x4, y1, s6;\n\t"
+      "madc.hi.cc.u32 s7, x5, y1, s7;\n\t"
+      "madc.hi.cc.u32 s8, x6, y1, s8;\n\t"
+      "madc.hi.cc.u32 s9, x7, y1, s9;\n\t"
+      "madc.hi.cc.u32 s10, x8, y1, s10;\n\t"
+      "madc.hi.cc.u32 s11, x9, y1, s11;\n\t"
+      "madc.hi.cc.u32 s12, x10, y1, s12;\n\t"
+      "madc.hi.cc.u32 s13, x11, y1, s13;\n\t"
+      "madc.hi.cc.u32 s14, x12, y1, s14;\n\t"
+      "madc.hi.cc.u32 s15, x13, y1, s15;\n\t"
+      "madc.hi.cc.u32 s16, x14, y1, s16;\n\t"
+      "madc.hi.cc.u32 s17, x15, y1, s17;\n\t"
+      "mov.b64 %0, {s0, s1};\n\t"
+      "mov.b64 %1, {s2, s3};\n\t"
+      "mov.b64 %2, {s4, s5};\n\t"
+      "mov.b64 %3, {s6, s7};\n\t"
+      "mov.b64 %4, {s8, s9};\n\t"
+      "mov.b64 %5, {s10, s11};\n\t"
+      "mov.b64 %6, {s12, s13};\n\t"
+      "mov.b64 %7, {s14, s15};\n\t"
+      "mov.b64 %8, {s16, s17};\n\t"
+      "}"
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]),
+        "+l"(d_reg[6]), "+l"(d_reg[7]), "=l"(top)
+      : "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]),
+        "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]), "l"(a_reg[7]));
+    detail::copy(d, d_reg);
+    return detail::to<DType>(top);
+#else
     auto [d_reg] = detail::each_to<uint64_t>(d);
     uint64_t top;
     auto [a_reg] = detail::each_to<uint64_t>(a);
@@ -879,8 +1374,159 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
 #endif
     detail::copy(d, d_reg);
     return detail::to<DType>(top);
+#endif
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 12 && ACount == 12) {
-    PTXGEN_WARN_MAD_CC_WIDE_CARRY_CHAIN(true);
+#if PTXGEN_WORK_AROUND_MAD_CC_WIDE_CARRY_CHAIN
+    auto [d_reg] = detail::each_to<uint64_t>(d);
+    uint64_t top;
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    asm(
+      "{\n\t"
+      ".reg .b32 y<2>;\n\t"
+      ".reg .b32 x<24>;\n\t"
+      ".reg .b32 s<26>;\n\t"
+      "mov.b64 {y0, y1}, %13;\n\t"
+      "mov.b64 {x0, x1}, %14;\n\t"
+      "mov.b64 {x2, x3}, %15;\n\t"
+      "mov.b64 {x4, x5}, %16;\n\t"
+      "mov.b64 {x6, x7}, %17;\n\t"
+      "mov.b64 {x8, x9}, %18;\n\t"
+      "mov.b64 {x10, x11}, %19;\n\t"
+      "mov.b64 {x12, x13}, %20;\n\t"
+      "mov.b64 {x14, x15}, %21;\n\t"
+      "mov.b64 {x16, x17}, %22;\n\t"
+      "mov.b64 {x18, x19}, %23;\n\t"
+      "mov.b64 {x20, x21}, %24;\n\t"
+      "mov.b64 {x22, x23}, %25;\n\t"
+      "mov.b64 {s0, s1}, %0;\n\t"
+      "mov.b64 {s2, s3}, %1;\n\t"
+      "mov.b64 {s4, s5}, %2;\n\t"
+      "mov.b64 {s6, s7}, %3;\n\t"
+      "mov.b64 {s8, s9}, %4;\n\t"
+      "mov.b64 {s10, s11}, %5;\n\t"
+      "mov.b64 {s12, s13}, %6;\n\t"
+      "mov.b64 {s14, s15}, %7;\n\t"
+      "mov.b64 {s16, s17}, %8;\n\t"
+      "mov.b64 {s18, s19}, %9;\n\t"
+      "mov.b64 {s20, s21}, %10;\n\t"
+      "mov.b64 {s22, s23}, %11;\n\t"
+      "mad.lo.cc.u32 s0, x0, y0, s0;\n\t"
+      "madc.lo.cc.u32 s1, x1, y0, s1;\n\t"
+      "madc.lo.cc.u32 s2, x2, y0, s2;\n\t"
+      "madc.lo.cc.u32 s3, x3, y0, s3;\n\t"
+      "madc.lo.cc.u32 s4, x4, y0, s4;\n\t"
+      "madc.lo.cc.u32 s5, x5, y0, s5;\n\t"
+      "madc.lo.cc.u32 s6, x6, y0, s6;\n\t"
+      "madc.lo.cc.u32 s7, x7, y0, s7;\n\t"
+      "madc.lo.cc.u32 s8, x8, y0, s8;\n\t"
+      "madc.lo.cc.u32 s9, x9, y0, s9;\n\t"
+      "madc.lo.cc.u32 s10, x10, y0, s10;\n\t"
+      "madc.lo.cc.u32 s11, x11, y0, s11;\n\t"
+      "madc.lo.cc.u32 s12, x12, y0, s12;\n\t"
+      "madc.lo.cc.u32 s13, x13, y0, s13;\n\t"
+      "madc.lo.cc.u32 s14, x14, y0, s14;\n\t"
+      "madc.lo.cc.u32 s15, x15, y0, s15;\n\t"
+      "madc.lo.cc.u32 s16, x16, y0, s16;\n\t"
+      "madc.lo.cc.u32 s17, x17, y0, s17;\n\t"
+      "madc.lo.cc.u32 s18, x18, y0, s18;\n\t"
+      "madc.lo.cc.u32 s19, x19, y0, s19;\n\t"
+      "madc.lo.cc.u32 s20, x20, y0, s20;\n\t"
+      "madc.lo.cc.u32 s21, x21, y0, s21;\n\t"
+      "madc.lo.cc.u32 s22, x22, y0, s22;\n\t"
+      "madc.lo.cc.u32 s23, x23, y0, s23;\n\t"
+      "addc.u32 s24, 0, 0;\n\t"
+      "mad.hi.cc.u32 s1, x0, y0, s1;\n\t"
+      "madc.hi.cc.u32 s2, x1, y0, s2;\n\t"
+      "madc.hi.cc.u32 s3, x2, y0, s3;\n\t"
+      "madc.hi.cc.u32 s4, x3, y0, s4;\n\t"
+      "madc.hi.cc.u32 s5, x4, y0, s5;\n\t"
+      "madc.hi.cc.u32 s6, x5, y0, s6;\n\t"
+      "madc.hi.cc.u32 s7, x6, y0, s7;\n\t"
+      "madc.hi.cc.u32 s8, x7, y0, s8;\n\t"
+      "madc.hi.cc.u32 s9, x8, y0, s9;\n\t"
+      "madc.hi.cc.u32 s10, x9, y0, s10;\n\t"
+      "madc.hi.cc.u32 s11, x10, y0, s11;\n\t"
+      "madc.hi.cc.u32 s12, x11, y0, s12;\n\t"
+      "madc.hi.cc.u32 s13, x12, y0, s13;\n\t"
+      "madc.hi.cc.u32 s14, x13, y0, s14;\n\t"
+      "madc.hi.cc.u32 s15, x14, y0, s15;\n\t"
+      "madc.hi.cc.u32 s16, x15, y0, s16;\n\t"
+      "madc.hi.cc.u32 s17, x16, y0, s17;\n\t"
+      "madc.hi.cc.u32 s18, x17, y0, s18;\n\t"
+      "madc.hi.cc.u32 s19, x18, y0, s19;\n\t"
+      "madc.hi.cc.u32 s20, x19, y0, s20;\n\t"
+      "madc.hi.cc.u32 s21, x20, y0, s21;\n\t"
+      "madc.hi.cc.u32 s22, x21, y0, s22;\n\t"
+      "madc.hi.cc.u32 s23, x22, y0, s23;\n\t"
+      "madc.hi.cc.u32 s24, x23, y0, s24;\n\t"
+      "mad.lo.cc.u32 s1, x0, y1, s1;\n\t"
+      "madc.lo.cc.u32 s2, x1, y1, s2;\n\t"
+      "madc.lo.cc.u32 s3, x2, y1, s3;\n\t"
+      "madc.lo.cc.u32 s4, x3, y1, s4;\n\t"
+      "madc.lo.cc.u32 s5, x4, y1, s5;\n\t"
+      "madc.lo.cc.u32 s6, x5, y1, s6;\n\t"
+      "madc.lo.cc.u32 s7, x6, y1, s7;\n\t"
+      "madc.lo.cc.u32 s8, x7, y1, s8;\n\t"
+      "madc.lo.cc.u32 s9, x8, y1, s9;\n\t"
+      "madc.lo.cc.u32 s10, x9, y1, s10;\n\t"
+      "madc.lo.cc.u32 s11, x10, y1, s11;\n\t"
+      "madc.lo.cc.u32 s12, x11, y1, s12;\n\t"
+      "madc.lo.cc.u32 s13, x12, y1, s13;\n\t"
+      "madc.lo.cc.u32 s14, x13, y1, s14;\n\t"
+      "madc.lo.cc.u32 s15, x14, y1, s15;\n\t"
+      "madc.lo.cc.u32 s16, x15, y1, s16;\n\t"
+      "madc.lo.cc.u32 s17, x16, y1, s17;\n\t"
+      "madc.lo.cc.u32 s18, x17, y1, s18;\n\t"
+      "madc.lo.cc.u32 s19, x18, y1, s19;\n\t"
+      "madc.lo.cc.u32 s20, x19, y1, s20;\n\t"
+      "madc.lo.cc.u32 s21, x20, y1, s21;\n\t"
+      "madc.lo.cc.u32 s22, x21, y1, s22;\n\t"
+      "madc.lo.cc.u32 s23, x22, y1, s23;\n\t"
+      "madc.lo.cc.u32 s24, x23, y1, s24;\n\t"
+      "addc.u32 s25, 0, 0;\n\t"
+      "mad.hi.cc.u32 s2, x0, y1, s2;\n\t"
+      "madc.hi.cc.u32 s3, x1, y1, s3;\n\t"
+      "madc.hi.cc.u32 s4, x2, y1, s4;\n\t"
+      "madc.hi.cc.u32 s5, x3, y1, s5;\n\t"
+      "madc.hi.cc.u32 s6, x4, y1, s6;\n\t"
+      "madc.hi.cc.u32 s7, x5, y1, s7;\n\t"
+      "madc.hi.cc.u32 s8, x6, y1, s8;\n\t"
+      "madc.hi.cc.u32 s9, x7, y1, s9;\n\t"
+      "madc.hi.cc.u32 s10, x8, y1, s10;\n\t"
+      "madc.hi.cc.u32 s11, x9, y1, s11;\n\t"
+      "madc.hi.cc.u32 s12, x10, y1, s12;\n\t"
+      "madc.hi.cc.u32 s13, x11, y1, s13;\n\t"
+      "madc.hi.cc.u32 s14, x12, y1, s14;\n\t"
+      "madc.hi.cc.u32 s15, x13, y1, s15;\n\t"
+      "madc.hi.cc.u32 s16, x14, y1, s16;\n\t"
+      "madc.hi.cc.u32 s17, x15, y1, s17;\n\t"
+      "madc.hi.cc.u32 s18, x16, y1, s18;\n\t"
+      "madc.hi.cc.u32 s19, x17, y1, s19;\n\t"
+      "madc.hi.cc.u32 s20, x18, y1, s20;\n\t"
+      "madc.hi.cc.u32 s21, x19, y1, s21;\n\t"
+      "madc.hi.cc.u32 s22, x20, y1, s22;\n\t"
+      "madc.hi.cc.u32 s23, x21, y1, s23;\n\t"
+      "madc.hi.cc.u32 s24, x22, y1, s24;\n\t"
+      "madc.hi.cc.u32 s25, x23, y1, s25;\n\t"
+      "mov.b64 %0, {s0, s1};\n\t"
+      "mov.b64 %1, {s2, s3};\n\t"
+      "mov.b64 %2, {s4, s5};\n\t"
+      "mov.b64 %3, {s6, s7};\n\t"
+      "mov.b64 %4, {s8, s9};\n\t"
+      "mov.b64 %5, {s10, s11};\n\t"
+      "mov.b64 %6, {s12, s13};\n\t"
+      "mov.b64 %7, {s14, s15};\n\t"
+      "mov.b64 %8, {s16, s17};\n\t"
+      "mov.b64 %9, {s18, s19};\n\t"
+      "mov.b64 %10, {s20, s21};\n\t"
+      "mov.b64 %11, {s22, s23};\n\t"
+      "mov.b64 %12, {s24, s25};\n\t"
+      "}"
+      : PTXGEN_EACH_12("+l", d_reg), "=l"(top)
+      : "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), PTXGEN_EACH_12("l", a_reg));
+    detail::copy(d, d_reg);
+    return detail::to<DType>(top);
+#else
     auto [d_reg] = detail::each_to<uint64_t>(d);
     uint64_t top;
     auto [a_reg] = detail::each_to<uint64_t>(a);
@@ -974,6 +1620,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
 #endif
     detail::copy(d, d_reg);
     return detail::to<DType>(top);
+#endif
   } else {
     static_assert(detail::never<DCount>,
         "mad_cc_chain has no form with these operand types (d is u32 or u64; a is u32 or u64; b is u32 or u64; d has "

@@ -12,6 +12,7 @@
 #include "detail/peers.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
+#include "detail/hazards/madc.cuh"
 
 #define PTXGEN_HAS_MADC_LO (PTXGEN_SM > 0)
 #define PTXGEN_HAS_MADC_LO_WITH_U64 (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
@@ -174,6 +175,39 @@ PTXGEN_DEVICE AType madc_hi(AGiven a, BGiven b, CGiven c) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
+#if PTXGEN_WORK_AROUND_MADC_WIDE_CARRY_CHAIN
+    uint64_t d;
+    asm volatile(
+      "{\n\t"
+      ".reg .b32 x<2>;\n\t"
+      ".reg .b32 y<2>;\n\t"
+      ".reg .b64 middle;\n\t"
+      ".reg .b64 other;\n\t"
+      ".reg .b64 high;\n\t"
+      ".reg .pred negative;\n\t"
+      "mov.b64 {x0, x1}, %1;\n\t"
+      "mov.b64 {y0, y1}, %2;\n\t"
+      "mul.wide.u32 middle, x0, y0;\n\t"
+      "shr.u64 middle, middle, 32;\n\t"
+      "mad.wide.u32 middle, x1, y0, middle;\n\t"
+      "and.b64 other, middle, 0xFFFFFFFF;\n\t"
+      "mad.wide.u32 other, x0, y1, other;\n\t"
+      "shr.u64 middle, middle, 32;\n\t"
+      "shr.u64 other, other, 32;\n\t"
+      "add.u64 high, middle, other;\n\t"
+      "mad.wide.u32 high, x1, y1, high;\n\t"
+      "setp.lt.u64 negative, %1, 0;\n\t"
+      "@negative sub.u64 high, high, %2;\n\t"
+      "setp.lt.u64 negative, %2, 0;\n\t"
+      "@negative sub.u64 high, high, %1;\n\t"
+      "addc.u64 %0, high, %3;\n\t"
+      "}"
+      : "=l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))));
+    return detail::to<AType>(d);
+#else
     uint64_t d;
     asm volatile("madc.hi.u64 %0, %1, %2, %3;"
       : "=l"(d)
@@ -181,7 +215,41 @@ PTXGEN_DEVICE AType madc_hi(AGiven a, BGiven b, CGiven c) {
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
         "l"(detail::to<uint64_t>(static_cast<const CType&>(c))));
     return detail::to<AType>(d);
+#endif
   } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
+#if PTXGEN_WORK_AROUND_MADC_WIDE_CARRY_CHAIN
+    uint64_t d;
+    asm volatile(
+      "{\n\t"
+      ".reg .b32 x<2>;\n\t"
+      ".reg .b32 y<2>;\n\t"
+      ".reg .b64 middle;\n\t"
+      ".reg .b64 other;\n\t"
+      ".reg .b64 high;\n\t"
+      ".reg .pred negative;\n\t"
+      "mov.b64 {x0, x1}, %1;\n\t"
+      "mov.b64 {y0, y1}, %2;\n\t"
+      "mul.wide.u32 middle, x0, y0;\n\t"
+      "shr.u64 middle, middle, 32;\n\t"
+      "mad.wide.u32 middle, x1, y0, middle;\n\t"
+      "and.b64 other, middle, 0xFFFFFFFF;\n\t"
+      "mad.wide.u32 other, x0, y1, other;\n\t"
+      "shr.u64 middle, middle, 32;\n\t"
+      "shr.u64 other, other, 32;\n\t"
+      "add.u64 high, middle, other;\n\t"
+      "mad.wide.u32 high, x1, y1, high;\n\t"
+      "setp.lt.s64 negative, %1, 0;\n\t"
+      "@negative sub.u64 high, high, %2;\n\t"
+      "setp.lt.s64 negative, %2, 0;\n\t"
+      "@negative sub.u64 high, high, %1;\n\t"
+      "addc.s64 %0, high, %3;\n\t"
+      "}"
+      : "=l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))));
+    return detail::to<AType>(d);
+#else
     uint64_t d;
     asm volatile("madc.hi.s64 %0, %1, %2, %3;"
       : "=l"(d)
@@ -189,6 +257,7 @@ PTXGEN_DEVICE AType madc_hi(AGiven a, BGiven b, CGiven c) {
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
         "l"(detail::to<uint64_t>(static_cast<const CType&>(c))));
     return detail::to<AType>(d);
+#endif
   } else {
     static_assert(detail::never<sizeof(AType)>,
         "madc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, "
@@ -230,6 +299,39 @@ PTXGEN_DEVICE AType madc_hi_cc(AGiven a, BGiven b, CGiven c) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
+#if PTXGEN_WORK_AROUND_MADC_WIDE_CARRY_CHAIN
+    uint64_t d;
+    asm volatile(
+      "{\n\t"
+      ".reg .b32 x<2>;\n\t"
+      ".reg .b32 y<2>;\n\t"
+      ".reg .b64 middle;\n\t"
+      ".reg .b64 other;\n\t"
+      ".reg .b64 high;\n\t"
+      ".reg .pred negative;\n\t"
+      "mov.b64 {x0, x1}, %1;\n\t"
+      "mov.b64 {y0, y1}, %2;\n\t"
+      "mul.wide.u32 middle, x0, y0;\n\t"
+      "shr.u64 middle, middle, 32;\n\t"
+      "mad.wide.u32 middle, x1, y0, middle;\n\t"
+      "and.b64 other, middle, 0xFFFFFFFF;\n\t"
+      "mad.wide.u32 other, x0, y1, other;\n\t"
+      "shr.u64 middle, middle, 32;\n\t"
+      "shr.u64 other, other, 32;\n\t"
+      "add.u64 high, middle, other;\n\t"
+      "mad.wide.u32 high, x1, y1, high;\n\t"
+      "setp.lt.u64 negative, %1, 0;\n\t"
+      "@negative sub.u64 high, high, %2;\n\t"
+      "setp.lt.u64 negative, %2, 0;\n\t"
+      "@negative sub.u64 high, high, %1;\n\t"
+      "addc.cc.u64 %0, high, %3;\n\t"
+      "}"
+      : "=l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))));
+    return detail::to<AType>(d);
+#else
     uint64_t d;
     asm volatile("madc.hi.cc.u64 %0, %1, %2, %3;"
       : "=l"(d)
@@ -237,7 +339,41 @@ PTXGEN_DEVICE AType madc_hi_cc(AGiven a, BGiven b, CGiven c) {
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
         "l"(detail::to<uint64_t>(static_cast<const CType&>(c))));
     return detail::to<AType>(d);
+#endif
   } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
+#if PTXGEN_WORK_AROUND_MADC_WIDE_CARRY_CHAIN
+    uint64_t d;
+    asm volatile(
+      "{\n\t"
+      ".reg .b32 x<2>;\n\t"
+      ".reg .b32 y<2>;\n\t"
+      ".reg .b64 middle;\n\t"
+      ".reg .b64 other;\n\t"
+      ".reg .b64 high;\n\t"
+      ".reg .pred negative;\n\t"
+      "mov.b64 {x0, x1}, %1;\n\t"
+      "mov.b64 {y0, y1}, %2;\n\t"
+      "mul.wide.u32 middle, x0, y0;\n\t"
+      "shr.u64 middle, middle, 32;\n\t"
+      "mad.wide.u32 middle, x1, y0, middle;\n\t"
+      "and.b64 other, middle, 0xFFFFFFFF;\n\t"
+      "mad.wide.u32 other, x0, y1, other;\n\t"
+      "shr.u64 middle, middle, 32;\n\t"
+      "shr.u64 other, other, 32;\n\t"
+      "add.u64 high, middle, other;\n\t"
+      "mad.wide.u32 high, x1, y1, high;\n\t"
+      "setp.lt.s64 negative, %1, 0;\n\t"
+      "@negative sub.u64 high, high, %2;\n\t"
+      "setp.lt.s64 negative, %2, 0;\n\t"
+      "@negative sub.u64 high, high, %1;\n\t"
+      "addc.cc.s64 %0, high, %3;\n\t"
+      "}"
+      : "=l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))));
+    return detail::to<AType>(d);
+#else
     uint64_t d;
     asm volatile("madc.hi.cc.s64 %0, %1, %2, %3;"
       : "=l"(d)
@@ -245,6 +381,7 @@ PTXGEN_DEVICE AType madc_hi_cc(AGiven a, BGiven b, CGiven c) {
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
         "l"(detail::to<uint64_t>(static_cast<const CType&>(c))));
     return detail::to<AType>(d);
+#endif
   } else {
     static_assert(detail::never<sizeof(AType)>,
         "madc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, "

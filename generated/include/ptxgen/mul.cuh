@@ -22,6 +22,7 @@
 #include "detail/holders.cuh"
 #include "detail/peers.cuh"
 #include "detail/refusal.cuh"
+#include "detail/hazards/mul.cuh"
 #include "detail/shared/mul_body_1.cuh"
 #include "detail/shared/mul_body_2.cuh"
 #include "detail/tags/factor.cuh"
@@ -179,12 +180,45 @@ PTXGEN_DEVICE AType mul_hi(AGiven a, BGiven b) {
     asm("mul.hi.u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
+#if PTXGEN_WORK_AROUND_MUL_WIDE_CARRY_CHAIN
+    uint64_t d;
+    asm(
+      "{\n\t"
+      ".reg .b32 x<2>;\n\t"
+      ".reg .b32 y<2>;\n\t"
+      ".reg .b64 middle;\n\t"
+      ".reg .b64 other;\n\t"
+      ".reg .b64 high;\n\t"
+      ".reg .pred negative;\n\t"
+      "mov.b64 {x0, x1}, %1;\n\t"
+      "mov.b64 {y0, y1}, %2;\n\t"
+      "mul.wide.u32 middle, x0, y0;\n\t"
+      "shr.u64 middle, middle, 32;\n\t"
+      "mad.wide.u32 middle, x1, y0, middle;\n\t"
+      "and.b64 other, middle, 0xFFFFFFFF;\n\t"
+      "mad.wide.u32 other, x0, y1, other;\n\t"
+      "shr.u64 middle, middle, 32;\n\t"
+      "shr.u64 other, other, 32;\n\t"
+      "add.u64 high, middle, other;\n\t"
+      "mad.wide.u32 high, x1, y1, high;\n\t"
+      "setp.lt.u64 negative, %1, 0;\n\t"
+      "@negative sub.u64 high, high, %2;\n\t"
+      "setp.lt.u64 negative, %2, 0;\n\t"
+      "@negative sub.u64 high, high, %1;\n\t"
+      "mov.b64 %0, high;\n\t"
+      "}"
+      : "=l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
+    return detail::to<AType>(d);
+#else
     uint64_t d;
     asm("mul.hi.u64 %0, %1, %2;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     return detail::to<AType>(d);
+#endif
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
     uint16_t d;
     asm("mul.hi.s16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -194,12 +228,45 @@ PTXGEN_DEVICE AType mul_hi(AGiven a, BGiven b) {
     asm("mul.hi.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'s', 64, AType, BType>) {
+#if PTXGEN_WORK_AROUND_MUL_WIDE_CARRY_CHAIN
+    uint64_t d;
+    asm(
+      "{\n\t"
+      ".reg .b32 x<2>;\n\t"
+      ".reg .b32 y<2>;\n\t"
+      ".reg .b64 middle;\n\t"
+      ".reg .b64 other;\n\t"
+      ".reg .b64 high;\n\t"
+      ".reg .pred negative;\n\t"
+      "mov.b64 {x0, x1}, %1;\n\t"
+      "mov.b64 {y0, y1}, %2;\n\t"
+      "mul.wide.u32 middle, x0, y0;\n\t"
+      "shr.u64 middle, middle, 32;\n\t"
+      "mad.wide.u32 middle, x1, y0, middle;\n\t"
+      "and.b64 other, middle, 0xFFFFFFFF;\n\t"
+      "mad.wide.u32 other, x0, y1, other;\n\t"
+      "shr.u64 middle, middle, 32;\n\t"
+      "shr.u64 other, other, 32;\n\t"
+      "add.u64 high, middle, other;\n\t"
+      "mad.wide.u32 high, x1, y1, high;\n\t"
+      "setp.lt.s64 negative, %1, 0;\n\t"
+      "@negative sub.u64 high, high, %2;\n\t"
+      "setp.lt.s64 negative, %2, 0;\n\t"
+      "@negative sub.u64 high, high, %1;\n\t"
+      "mov.b64 %0, high;\n\t"
+      "}"
+      : "=l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
+    return detail::to<AType>(d);
+#else
     uint64_t d;
     asm("mul.hi.s64 %0, %1, %2;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     return detail::to<AType>(d);
+#endif
   } else {
     static_assert(detail::never<sizeof(AType)>,
         "mul has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 "
@@ -224,17 +291,43 @@ template <
   class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE auto mul_wide(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
+#if PTXGEN_WORK_AROUND_MUL_WIDENED_UPPER_HALF
+    uint32_t d;
+    asm(
+      "{\n\t"
+      ".reg .b32 widened;\n\t"
+      "mul.wide.u16 widened, %1, %2;\n\t"
+      "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+      "}"
+      : "=r"(d)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+    return d;
+#else
     uint32_t d;
     asm("mul.wide.u16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return d;
+#endif
   } else if constexpr (detail::is<'u', 32, AType, BType>) {
     uint64_t d;
     asm("mul.wide.u32 %0, %1, %2;" : "=l"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return d;
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
+#if PTXGEN_WORK_AROUND_MUL_WIDENED_UPPER_HALF
+    uint32_t d;
+    asm(
+      "{\n\t"
+      ".reg .b32 widened;\n\t"
+      "mul.wide.s16 widened, %1, %2;\n\t"
+      "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+      "}"
+      : "=r"(d)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+    return detail::to<int32_t>(d);
+#else
     uint32_t d;
     asm("mul.wide.s16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<int32_t>(d);
+#endif
   } else if constexpr (detail::is<'s', 32, AType, BType>) {
     uint64_t d;
     asm("mul.wide.s32 %0, %1, %2;" : "=l"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));

@@ -2,9 +2,6 @@
 // red: Changes a value in memory atomically, without waiting for a result.
 // https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red
 //
-// Pitfall: In another block's shared memory, 64-bit minimum, maximum, and, or and xor lose updates, and adding
-// `.f16x2` or `.bf16x2` gives wrong sums. That is so through a generic pointer too, where no compiler can warn of it.
-//
 // Pitfall: A reduction is no read, so a fence after it acquires nothing. Use `atom` where the thread goes on to read
 // what others published.
 //
@@ -101,8 +98,7 @@ namespace ptxgen {
 /// Needs any target.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void red(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
@@ -144,6 +140,28 @@ PTXGEN_DEVICE void red(
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
+#if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
+    if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b32 seen;\n\t"
+        ".reg .b32 guess;\n\t"
+        ".reg .b32 next;\n\t"
+        ".reg .pred failed;\n\t"
+        "mov.b32 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b32 guess, seen;\n\t"
+        "add.rn.f32 next, guess, %0;\n\t"
+        "atom%2%3.cas.b32 seen, [%1], guess, next;\n\t"
+        "setp.ne.b32 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "}", 2, Sem, Scope)
+        :
+        : "f"(detail::to<float>(value)), "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return;
+    }
+#endif
     asm volatile(PTXGEN_SPLICE("red%2%3%4.add.f32 [%0], %1;", 2, Sem, Scope, Space)
       :
       : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -151,6 +169,28 @@ PTXGEN_DEVICE void red(
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
+#if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
+    if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "add.rn.f64 next, guess, %0;\n\t"
+        "atom%2%3.cas.b64 seen, [%1], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "}", 2, Sem, Scope)
+        :
+        : "d"(detail::to<double>(value)), "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return;
+    }
+#endif
     asm volatile(PTXGEN_SPLICE("red%2%3%4.add.f64 [%0], %1;", 2, Sem, Scope, Space)
       :
       : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -158,6 +198,50 @@ PTXGEN_DEVICE void red(
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "min.u64 next, guess, %0;\n\t"
+        "atom%2%3.cas.b64 seen, [%1], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "}", 2, Sem, Scope)
+        :
+        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return;
+    }
+#endif
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::max) if (detail::is_remote(addr)) {
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "max.u64 next, guess, %0;\n\t"
+        "atom%2%3.cas.b64 seen, [%1], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "}", 2, Sem, Scope)
+        :
+        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return;
+    }
+#endif
     asm volatile(PTXGEN_SPLICE("red%2%3%4%5.u64 [%0], %1;", 2, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -165,6 +249,50 @@ PTXGEN_DEVICE void red(
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "min.s64 next, guess, %0;\n\t"
+        "atom%2%3.cas.b64 seen, [%1], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "}", 2, Sem, Scope)
+        :
+        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return;
+    }
+#endif
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::max) if (detail::is_remote(addr)) {
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "max.s64 next, guess, %0;\n\t"
+        "atom%2%3.cas.b64 seen, [%1], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "}", 2, Sem, Scope)
+        :
+        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return;
+    }
+#endif
     asm volatile(PTXGEN_SPLICE("red%2%3%4%5.s64 [%0], %1;", 2, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -238,34 +366,162 @@ PTXGEN_DEVICE void red(
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
-    PTXGEN_WARN_RED_REMOTE_FLOAT_ADD(true);
+#if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 seen;\n\t"
+      ".reg .b32 guess;\n\t"
+      ".reg .b32 next;\n\t"
+      ".reg .pred failed;\n\t"
+      "mov.b32 seen, 0;\n\t"
+      "retry:\n\t"
+      "mov.b32 guess, seen;\n\t"
+      "add.rn.f32 next, guess, %0;\n\t"
+      "atom%2%3.shared::cluster.cas.b32 seen, [%1], guess, next;\n\t"
+      "setp.ne.b32 failed, seen, guess;\n\t"
+      "@failed bra retry;\n\t"
+      "}", 2, Sem, Scope)
+      :
+      : "f"(detail::to<float>(value)), "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster.add.f32 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_cluster(addr)), "f"(detail::to<float>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
+#endif
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
-    PTXGEN_WARN_RED_REMOTE_FLOAT_ADD(true);
+#if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b64 seen;\n\t"
+      ".reg .b64 guess;\n\t"
+      ".reg .b64 next;\n\t"
+      ".reg .pred failed;\n\t"
+      "mov.b64 seen, 0;\n\t"
+      "retry:\n\t"
+      "mov.b64 guess, seen;\n\t"
+      "add.rn.f64 next, guess, %0;\n\t"
+      "atom%2%3.shared::cluster.cas.b64 seen, [%1], guess, next;\n\t"
+      "setp.ne.b64 failed, seen, guess;\n\t"
+      "@failed bra retry;\n\t"
+      "}", 2, Sem, Scope)
+      :
+      : "d"(detail::to<double>(value)), "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster.add.f64 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_cluster(addr)), "d"(detail::to<double>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
+#endif
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_WARN_RED_REMOTE_ATOMIC(true);
-    asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster%4.u64 [%0], %1;", 2, Sem, Scope, Op)
-      :
-      : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
-      : "memory");
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    if constexpr (Op == dot_op::min) {
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "min.u64 next, guess, %0;\n\t"
+        "atom%2%3.shared::cluster.cas.b64 seen, [%1], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "}", 2, Sem, Scope)
+        :
+        : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+    } else
+#endif
+    {
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+      if constexpr (Op == dot_op::max) {
+        asm volatile(
+          PTXGEN_SPLICE("{\n\t"
+          ".reg .b64 seen;\n\t"
+          ".reg .b64 guess;\n\t"
+          ".reg .b64 next;\n\t"
+          ".reg .pred failed;\n\t"
+          "mov.b64 seen, 0;\n\t"
+          "retry:\n\t"
+          "mov.b64 guess, seen;\n\t"
+          "max.u64 next, guess, %0;\n\t"
+          "atom%2%3.shared::cluster.cas.b64 seen, [%1], guess, next;\n\t"
+          "setp.ne.b64 failed, seen, guess;\n\t"
+          "@failed bra retry;\n\t"
+          "}", 2, Sem, Scope)
+          :
+          : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+          : "memory");
+      } else
+#endif
+      {
+        asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster%4.u64 [%0], %1;", 2, Sem, Scope, Op)
+          :
+          : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+            PTXGEN_TEXT(Op)
+          : "memory");
+      }
+    }
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_WARN_RED_REMOTE_ATOMIC(true);
-    asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster%4.s64 [%0], %1;", 2, Sem, Scope, Op)
-      :
-      : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
-      : "memory");
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    if constexpr (Op == dot_op::min) {
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "min.s64 next, guess, %0;\n\t"
+        "atom%2%3.shared::cluster.cas.b64 seen, [%1], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "}", 2, Sem, Scope)
+        :
+        : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+    } else
+#endif
+    {
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+      if constexpr (Op == dot_op::max) {
+        asm volatile(
+          PTXGEN_SPLICE("{\n\t"
+          ".reg .b64 seen;\n\t"
+          ".reg .b64 guess;\n\t"
+          ".reg .b64 next;\n\t"
+          ".reg .pred failed;\n\t"
+          "mov.b64 seen, 0;\n\t"
+          "retry:\n\t"
+          "mov.b64 guess, seen;\n\t"
+          "max.s64 next, guess, %0;\n\t"
+          "atom%2%3.shared::cluster.cas.b64 seen, [%1], guess, next;\n\t"
+          "setp.ne.b64 failed, seen, guess;\n\t"
+          "@failed bra retry;\n\t"
+          "}", 2, Sem, Scope)
+          :
+          : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+          : "memory");
+      } else
+#endif
+      {
+        asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster%4.s64 [%0], %1;", 2, Sem, Scope, Op)
+          :
+          : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+            PTXGEN_TEXT(Op)
+          : "memory");
+      }
+    }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
@@ -277,6 +533,72 @@ PTXGEN_DEVICE void red(
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::and_op) if (detail::is_remote(addr)) {
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "and.b64 next, guess, %0;\n\t"
+        "atom%2%3.cas.b64 seen, [%1], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "}", 2, Sem, Scope)
+        :
+        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return;
+    }
+#endif
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::or_op) if (detail::is_remote(addr)) {
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "or.b64 next, guess, %0;\n\t"
+        "atom%2%3.cas.b64 seen, [%1], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "}", 2, Sem, Scope)
+        :
+        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return;
+    }
+#endif
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::xor_op) if (detail::is_remote(addr)) {
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "xor.b64 next, guess, %0;\n\t"
+        "atom%2%3.cas.b64 seen, [%1], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "}", 2, Sem, Scope)
+        :
+        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return;
+    }
+#endif
     asm volatile(PTXGEN_SPLICE("red%2%3%4%5.b64 [%0], %1;", 2, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -305,12 +627,80 @@ PTXGEN_DEVICE void red(
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_WARN_RED_REMOTE_ATOMIC(true);
-    asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster%4.b64 [%0], %1;", 2, Sem, Scope, Op)
-      :
-      : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
-      : "memory");
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    if constexpr (Op == dot_op::and_op) {
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "and.b64 next, guess, %0;\n\t"
+        "atom%2%3.shared::cluster.cas.b64 seen, [%1], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "}", 2, Sem, Scope)
+        :
+        : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+    } else
+#endif
+    {
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+      if constexpr (Op == dot_op::or_op) {
+        asm volatile(
+          PTXGEN_SPLICE("{\n\t"
+          ".reg .b64 seen;\n\t"
+          ".reg .b64 guess;\n\t"
+          ".reg .b64 next;\n\t"
+          ".reg .pred failed;\n\t"
+          "mov.b64 seen, 0;\n\t"
+          "retry:\n\t"
+          "mov.b64 guess, seen;\n\t"
+          "or.b64 next, guess, %0;\n\t"
+          "atom%2%3.shared::cluster.cas.b64 seen, [%1], guess, next;\n\t"
+          "setp.ne.b64 failed, seen, guess;\n\t"
+          "@failed bra retry;\n\t"
+          "}", 2, Sem, Scope)
+          :
+          : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+          : "memory");
+      } else
+#endif
+      {
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+        if constexpr (Op == dot_op::xor_op) {
+          asm volatile(
+            PTXGEN_SPLICE("{\n\t"
+            ".reg .b64 seen;\n\t"
+            ".reg .b64 guess;\n\t"
+            ".reg .b64 next;\n\t"
+            ".reg .pred failed;\n\t"
+            "mov.b64 seen, 0;\n\t"
+            "retry:\n\t"
+            "mov.b64 guess, seen;\n\t"
+            "xor.b64 next, guess, %0;\n\t"
+            "atom%2%3.shared::cluster.cas.b64 seen, [%1], guess, next;\n\t"
+            "setp.ne.b64 failed, seen, guess;\n\t"
+            "@failed bra retry;\n\t"
+            "}", 2, Sem, Scope)
+            :
+            : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+            : "memory");
+        } else
+#endif
+        {
+          asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster%4.b64 [%0], %1;", 2, Sem, Scope, Op)
+            :
+            : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+              PTXGEN_TEXT(Op)
+            : "memory");
+        }
+      }
+    }
   } else {
     static_assert(detail::never<Sem>,
         "red has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, "
@@ -858,8 +1248,7 @@ PTXGEN_DEVICE auto red_noftz_f16(
 /// Needs sm_60 or later with PTX 6.2.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void red_noftz_f16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
@@ -881,6 +1270,28 @@ PTXGEN_DEVICE void red_noftz_f16x2(
   PTXGEN_NEEDS_SM60_PTX620("red.add.noftz.f16x2", "PTXGEN_HAS_RED_NOFTZ_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b32 seen;\n\t"
+        ".reg .b32 guess;\n\t"
+        ".reg .b32 next;\n\t"
+        ".reg .pred failed;\n\t"
+        "mov.b32 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b32 guess, seen;\n\t"
+        "add.rn.f16x2 next, guess, %0;\n\t"
+        "atom%2%3.cas.b32 seen, [%1], guess, next;\n\t"
+        "setp.ne.b32 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "}", 2, Sem, Scope)
+        :
+        : "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return;
+    }
+#endif
     asm volatile(PTXGEN_SPLICE("red%2%3%4.add.noftz.f16x2 [%0], %1;", 2, Sem, Scope, Space)
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -892,11 +1303,30 @@ PTXGEN_DEVICE void red_noftz_f16x2(
       : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_WARN_RED_REMOTE_ATOMIC(true);
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 seen;\n\t"
+      ".reg .b32 guess;\n\t"
+      ".reg .b32 next;\n\t"
+      ".reg .pred failed;\n\t"
+      "mov.b32 seen, 0;\n\t"
+      "retry:\n\t"
+      "mov.b32 guess, seen;\n\t"
+      "add.rn.f16x2 next, guess, %0;\n\t"
+      "atom%2%3.shared::cluster.cas.b32 seen, [%1], guess, next;\n\t"
+      "setp.ne.b32 failed, seen, guess;\n\t"
+      "@failed bra retry;\n\t"
+      "}", 2, Sem, Scope)
+      :
+      : "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster.add.noftz.f16x2 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
+#endif
   } else {
     static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
   }
@@ -1227,8 +1657,7 @@ PTXGEN_DEVICE auto red_noftz_bf16(
 /// Needs sm_90 or later with PTX 7.8.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void red_noftz_bf16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
@@ -1244,6 +1673,28 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
   PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.bf16x2", "PTXGEN_HAS_RED_NOFTZ_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b32 seen;\n\t"
+        ".reg .b32 guess;\n\t"
+        ".reg .b32 next;\n\t"
+        ".reg .pred failed;\n\t"
+        "mov.b32 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b32 guess, seen;\n\t"
+        "add.rn.bf16x2 next, guess, %0;\n\t"
+        "atom%2%3.cas.b32 seen, [%1], guess, next;\n\t"
+        "setp.ne.b32 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "}", 2, Sem, Scope)
+        :
+        : "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return;
+    }
+#endif
     asm volatile(PTXGEN_SPLICE("red%2%3%4.add.noftz.bf16x2 [%0], %1;", 2, Sem, Scope, Space)
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -1255,11 +1706,30 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
       : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_WARN_RED_REMOTE_ATOMIC(true);
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 seen;\n\t"
+      ".reg .b32 guess;\n\t"
+      ".reg .b32 next;\n\t"
+      ".reg .pred failed;\n\t"
+      "mov.b32 seen, 0;\n\t"
+      "retry:\n\t"
+      "mov.b32 guess, seen;\n\t"
+      "add.rn.bf16x2 next, guess, %0;\n\t"
+      "atom%2%3.shared::cluster.cas.b32 seen, [%1], guess, next;\n\t"
+      "setp.ne.b32 failed, seen, guess;\n\t"
+      "@failed bra retry;\n\t"
+      "}", 2, Sem, Scope)
+      :
+      : "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster.add.noftz.bf16x2 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
+#endif
   } else {
     static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
   }

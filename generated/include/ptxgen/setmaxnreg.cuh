@@ -4,8 +4,8 @@
 //
 // Pitfall: All warps of a warpgroup must make the same call.
 //
-// Pitfall: ptxas ignores it unless the kernel has a register limit, as `__launch_bounds__(threads, 1)` gives. It also
-// ignores it under `-rdc` and `-G`. Each time it says so in a line of `info`, which `-Werror` lets through.
+// Pitfall: ptxas ignores it unless the kernel has a register limit, as `__launch_bounds__(threads, 1)` gives. It says
+// so in a line of `info`, which `-Werror` lets through.
 //
 // Pitfall: `.inc` blocks until other warps have released enough registers, so it hangs if none does.
 #ifndef PTXGEN_SETMAXNREG_CUH
@@ -34,6 +34,7 @@ template <int CountImm, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void setmaxnreg_inc(n32_t<CountImm> /*count*/ = {}) {
   static_assert(detail::in_range(CountImm, 24, 256, 8), "setmaxnreg: count must be from 24 to 256 in steps of 8");
   PTXGEN_WARN_SETMAXNREG_SETMAXNREG_RDC(true);
+  PTXGEN_WARN_SETMAXNREG_SETMAXNREG_DEBUG(true);
   PTXGEN_NEEDS_SM90A_PTX800_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("setmaxnreg.inc.sync.aligned.u32", "PTXGEN_HAS_SETMAXNREG_INC", true);
   asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" : : "n"(CountImm));
 }
@@ -52,6 +53,7 @@ template <int CountImm, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void setmaxnreg_dec(n32_t<CountImm> /*count*/ = {}) {
   static_assert(detail::in_range(CountImm, 24, 256, 8), "setmaxnreg: count must be from 24 to 256 in steps of 8");
   PTXGEN_WARN_SETMAXNREG_SETMAXNREG_RDC(true);
+  PTXGEN_WARN_SETMAXNREG_SETMAXNREG_DEBUG(true);
   PTXGEN_NEEDS_SM90A_PTX800_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("setmaxnreg.dec.sync.aligned.u32", "PTXGEN_HAS_SETMAXNREG_DEC", true);
   asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" : : "n"(CountImm));
 }

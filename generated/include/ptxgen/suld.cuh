@@ -11,7 +11,7 @@
 #include "detail/registers.cuh"
 #include "detail/splicing.cuh"
 #include "detail/vectors.cuh"
-#include "detail/shared/suld_b_body_1.cuh"
+#include "detail/hazards/suld.cuh"
 #include "detail/tags/cop.cuh"
 #include "detail/tags/surface_bounds.cuh"
 
@@ -137,19 +137,63 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    uint32_t d_reg[2];
-    asm volatile(PTXGEN_SPLICE("suld.b.1d%4.v2.b32%5 {%0, %1}, [%2, {%3}];", 4, CopHint, SurfaceBoundsHint)
-      : "=r"(d_reg[0]), "=r"(d_reg[1])
-      : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-    detail::copy(d, d_reg);
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      uint32_t d_reg[2];
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b32 texel<2>;\n\t"
+        ".reg .b32 processors;\n\t"
+        ".reg .pred never;\n\t"
+        "suld.b.1d%4.v2.b32.clamp {texel0, texel1}, [%2, {%3}];\n\t"
+        "mov.u32 processors, %%nsmid;\n\t"
+        "setp.eq.u32 never, processors, 0;\n\t"
+        "selp.b32 %0, texel1, texel0, never;\n\t"
+        "selp.b32 %1, texel1, texel1, never;\n\t"
+        "}", 4, CopHint)
+        : "=r"(d_reg[0]), "=r"(d_reg[1])
+        : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      uint32_t d_reg[2];
+      asm volatile(PTXGEN_SPLICE("suld.b.1d%4.v2.b32%5 {%0, %1}, [%2, {%3}];", 4, CopHint, SurfaceBoundsHint)
+        : "=r"(d_reg[0]), "=r"(d_reg[1])
+        : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    uint64_t d_reg[2];
-    asm volatile(PTXGEN_SPLICE("suld.b.1d%4.v2.b64%5 {%0, %1}, [%2, {%3}];", 4, CopHint, SurfaceBoundsHint)
-      : "=l"(d_reg[0]), "=l"(d_reg[1])
-      : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-    detail::copy(d, d_reg);
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      uint64_t d_reg[2];
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 texel<2>;\n\t"
+        ".reg .b32 processors;\n\t"
+        ".reg .pred never;\n\t"
+        "suld.b.1d%4.v2.b64.clamp {texel0, texel1}, [%2, {%3}];\n\t"
+        "mov.u32 processors, %%nsmid;\n\t"
+        "setp.eq.u32 never, processors, 0;\n\t"
+        "selp.b64 %0, texel1, texel0, never;\n\t"
+        "selp.b64 %1, texel1, texel1, never;\n\t"
+        "}", 4, CopHint)
+        : "=l"(d_reg[0]), "=l"(d_reg[1])
+        : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      uint64_t d_reg[2];
+      asm volatile(PTXGEN_SPLICE("suld.b.1d%4.v2.b64%5 {%0, %1}, [%2, {%3}];", 4, CopHint, SurfaceBoundsHint)
+        : "=l"(d_reg[0]), "=l"(d_reg[1])
+        : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     uint16_t d_reg[4];
     asm volatile(
@@ -166,19 +210,67 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    uint16_t d_reg[4];
-    asm volatile(PTXGEN_SPLICE("suld.b.1d%6.v4.b16%7 {%0, %1, %2, %3}, [%4, {%5}];", 6, CopHint, SurfaceBoundsHint)
-      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
-      : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-    detail::copy(d, d_reg);
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      uint16_t d_reg[4];
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b16 texel<4>;\n\t"
+        ".reg .b32 processors;\n\t"
+        ".reg .pred never;\n\t"
+        "suld.b.1d%6.v4.b16.clamp {texel0, texel1, texel2, texel3}, [%4, {%5}];\n\t"
+        "mov.u32 processors, %%nsmid;\n\t"
+        "setp.eq.u32 never, processors, 0;\n\t"
+        "selp.b16 %0, texel3, texel0, never;\n\t"
+        "selp.b16 %1, texel3, texel1, never;\n\t"
+        "selp.b16 %2, texel3, texel2, never;\n\t"
+        "selp.b16 %3, texel3, texel3, never;\n\t"
+        "}", 6, CopHint)
+        : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
+        : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      uint16_t d_reg[4];
+      asm volatile(PTXGEN_SPLICE("suld.b.1d%6.v4.b16%7 {%0, %1, %2, %3}, [%4, {%5}];", 6, CopHint, SurfaceBoundsHint)
+        : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
+        : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    uint32_t d_reg[4];
-    asm volatile(PTXGEN_SPLICE("suld.b.1d%6.v4.b32%7 {%0, %1, %2, %3}, [%4, {%5}];", 6, CopHint, SurfaceBoundsHint)
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-    detail::copy(d, d_reg);
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      uint32_t d_reg[4];
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b32 texel<4>;\n\t"
+        ".reg .b32 processors;\n\t"
+        ".reg .pred never;\n\t"
+        "suld.b.1d%6.v4.b32.clamp {texel0, texel1, texel2, texel3}, [%4, {%5}];\n\t"
+        "mov.u32 processors, %%nsmid;\n\t"
+        "setp.eq.u32 never, processors, 0;\n\t"
+        "selp.b32 %0, texel3, texel0, never;\n\t"
+        "selp.b32 %1, texel3, texel1, never;\n\t"
+        "selp.b32 %2, texel3, texel2, never;\n\t"
+        "selp.b32 %3, texel3, texel3, never;\n\t"
+        "}", 6, CopHint)
+        : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+        : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      uint32_t d_reg[4];
+      asm volatile(PTXGEN_SPLICE("suld.b.1d%6.v4.b32%7 {%0, %1, %2, %3}, [%4, {%5}];", 6, CopHint, SurfaceBoundsHint)
+        : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+        : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    }
   } else {
     static_assert(detail::never<DCount>,
         "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
@@ -303,19 +395,63 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    uint32_t d_reg[2];
-    asm volatile(PTXGEN_SPLICE("suld.b.2d%5.v2.b32%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
-      : "=r"(d_reg[0]), "=r"(d_reg[1])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-    detail::copy(d, d_reg);
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      uint32_t d_reg[2];
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b32 texel<2>;\n\t"
+        ".reg .b32 processors;\n\t"
+        ".reg .pred never;\n\t"
+        "suld.b.2d%5.v2.b32.clamp {texel0, texel1}, [%2, {%3, %4}];\n\t"
+        "mov.u32 processors, %%nsmid;\n\t"
+        "setp.eq.u32 never, processors, 0;\n\t"
+        "selp.b32 %0, texel1, texel0, never;\n\t"
+        "selp.b32 %1, texel1, texel1, never;\n\t"
+        "}", 5, CopHint)
+        : "=r"(d_reg[0]), "=r"(d_reg[1])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      uint32_t d_reg[2];
+      asm volatile(PTXGEN_SPLICE("suld.b.2d%5.v2.b32%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
+        : "=r"(d_reg[0]), "=r"(d_reg[1])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    uint64_t d_reg[2];
-    asm volatile(PTXGEN_SPLICE("suld.b.2d%5.v2.b64%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
-      : "=l"(d_reg[0]), "=l"(d_reg[1])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-    detail::copy(d, d_reg);
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      uint64_t d_reg[2];
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 texel<2>;\n\t"
+        ".reg .b32 processors;\n\t"
+        ".reg .pred never;\n\t"
+        "suld.b.2d%5.v2.b64.clamp {texel0, texel1}, [%2, {%3, %4}];\n\t"
+        "mov.u32 processors, %%nsmid;\n\t"
+        "setp.eq.u32 never, processors, 0;\n\t"
+        "selp.b64 %0, texel1, texel0, never;\n\t"
+        "selp.b64 %1, texel1, texel1, never;\n\t"
+        "}", 5, CopHint)
+        : "=l"(d_reg[0]), "=l"(d_reg[1])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      uint64_t d_reg[2];
+      asm volatile(PTXGEN_SPLICE("suld.b.2d%5.v2.b64%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
+        : "=l"(d_reg[0]), "=l"(d_reg[1])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     uint16_t d_reg[4];
     asm volatile(
@@ -332,19 +468,69 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    uint16_t d_reg[4];
-    asm volatile(PTXGEN_SPLICE("suld.b.2d%7.v4.b16%8 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, CopHint, SurfaceBoundsHint)
-      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-    detail::copy(d, d_reg);
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      uint16_t d_reg[4];
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b16 texel<4>;\n\t"
+        ".reg .b32 processors;\n\t"
+        ".reg .pred never;\n\t"
+        "suld.b.2d%7.v4.b16.clamp {texel0, texel1, texel2, texel3}, [%4, {%5, %6}];\n\t"
+        "mov.u32 processors, %%nsmid;\n\t"
+        "setp.eq.u32 never, processors, 0;\n\t"
+        "selp.b16 %0, texel3, texel0, never;\n\t"
+        "selp.b16 %1, texel3, texel1, never;\n\t"
+        "selp.b16 %2, texel3, texel2, never;\n\t"
+        "selp.b16 %3, texel3, texel3, never;\n\t"
+        "}", 7, CopHint)
+        : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      uint16_t d_reg[4];
+      asm volatile(PTXGEN_SPLICE("suld.b.2d%7.v4.b16%8 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, CopHint,
+          SurfaceBoundsHint)
+        : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    uint32_t d_reg[4];
-    asm volatile(PTXGEN_SPLICE("suld.b.2d%7.v4.b32%8 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, CopHint, SurfaceBoundsHint)
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-    detail::copy(d, d_reg);
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      uint32_t d_reg[4];
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b32 texel<4>;\n\t"
+        ".reg .b32 processors;\n\t"
+        ".reg .pred never;\n\t"
+        "suld.b.2d%7.v4.b32.clamp {texel0, texel1, texel2, texel3}, [%4, {%5, %6}];\n\t"
+        "mov.u32 processors, %%nsmid;\n\t"
+        "setp.eq.u32 never, processors, 0;\n\t"
+        "selp.b32 %0, texel3, texel0, never;\n\t"
+        "selp.b32 %1, texel3, texel1, never;\n\t"
+        "selp.b32 %2, texel3, texel2, never;\n\t"
+        "selp.b32 %3, texel3, texel3, never;\n\t"
+        "}", 7, CopHint)
+        : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      uint32_t d_reg[4];
+      asm volatile(PTXGEN_SPLICE("suld.b.2d%7.v4.b32%8 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, CopHint,
+          SurfaceBoundsHint)
+        : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    }
   } else {
     static_assert(detail::never<DCount>,
         "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
@@ -452,7 +638,177 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-  return detail::suld_b_body_1<detail::suld_b_body_1_words::suld_b_3d>(d, surface, coords, Hints{}...);
+  if constexpr (sizeof(DType) == 1 && DCount == 2) {
+    uint16_t d_reg[2];
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<2>;\n\t"
+      "suld.b.3d%7.v2.b8%8 {d_0, d_1}, [%2, {%3, %4, %5, %6}];\n\t"
+      "cvt.u16.u8 %0, d_0;\n\t"
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "}", 7, CopHint, SurfaceBoundsHint)
+      : "=h"(d_reg[0]), "=h"(d_reg[1])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
+    uint16_t d_reg[2];
+    asm volatile(PTXGEN_SPLICE("suld.b.3d%7.v2.b16%8 {%0, %1}, [%2, {%3, %4, %5, %6}];", 7, CopHint, SurfaceBoundsHint)
+      : "=h"(d_reg[0]), "=h"(d_reg[1])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      uint32_t d_reg[2];
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b32 texel<2>;\n\t"
+        ".reg .b32 processors;\n\t"
+        ".reg .pred never;\n\t"
+        "suld.b.3d%7.v2.b32.clamp {texel0, texel1}, [%2, {%3, %4, %5, %6}];\n\t"
+        "mov.u32 processors, %%nsmid;\n\t"
+        "setp.eq.u32 never, processors, 0;\n\t"
+        "selp.b32 %0, texel1, texel0, never;\n\t"
+        "selp.b32 %1, texel1, texel1, never;\n\t"
+        "}", 7, CopHint)
+        : "=r"(d_reg[0]), "=r"(d_reg[1])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      uint32_t d_reg[2];
+      asm volatile(PTXGEN_SPLICE("suld.b.3d%7.v2.b32%8 {%0, %1}, [%2, {%3, %4, %5, %6}];", 7, CopHint,
+          SurfaceBoundsHint)
+        : "=r"(d_reg[0]), "=r"(d_reg[1])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+          PTXGEN_TEXT(SurfaceBoundsHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    }
+  } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      uint64_t d_reg[2];
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 texel<2>;\n\t"
+        ".reg .b32 processors;\n\t"
+        ".reg .pred never;\n\t"
+        "suld.b.3d%7.v2.b64.clamp {texel0, texel1}, [%2, {%3, %4, %5, %6}];\n\t"
+        "mov.u32 processors, %%nsmid;\n\t"
+        "setp.eq.u32 never, processors, 0;\n\t"
+        "selp.b64 %0, texel1, texel0, never;\n\t"
+        "selp.b64 %1, texel1, texel1, never;\n\t"
+        "}", 7, CopHint)
+        : "=l"(d_reg[0]), "=l"(d_reg[1])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      uint64_t d_reg[2];
+      asm volatile(PTXGEN_SPLICE("suld.b.3d%7.v2.b64%8 {%0, %1}, [%2, {%3, %4, %5, %6}];", 7, CopHint,
+          SurfaceBoundsHint)
+        : "=l"(d_reg[0]), "=l"(d_reg[1])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+          PTXGEN_TEXT(SurfaceBoundsHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    }
+  } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
+    uint16_t d_reg[4];
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<4>;\n\t"
+      "suld.b.3d%9.v4.b8%10 {d_0, d_1, d_2, d_3}, [%4, {%5, %6, %7, %8}];\n\t"
+      "cvt.u16.u8 %0, d_0;\n\t"
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "cvt.u16.u8 %2, d_2;\n\t"
+      "cvt.u16.u8 %3, d_3;\n\t"
+      "}", 9, CopHint, SurfaceBoundsHint)
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      uint16_t d_reg[4];
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b16 texel<4>;\n\t"
+        ".reg .b32 processors;\n\t"
+        ".reg .pred never;\n\t"
+        "suld.b.3d%9.v4.b16.clamp {texel0, texel1, texel2, texel3}, [%4, {%5, %6, %7, %8}];\n\t"
+        "mov.u32 processors, %%nsmid;\n\t"
+        "setp.eq.u32 never, processors, 0;\n\t"
+        "selp.b16 %0, texel3, texel0, never;\n\t"
+        "selp.b16 %1, texel3, texel1, never;\n\t"
+        "selp.b16 %2, texel3, texel2, never;\n\t"
+        "selp.b16 %3, texel3, texel3, never;\n\t"
+        "}", 9, CopHint)
+        : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      uint16_t d_reg[4];
+      asm volatile(PTXGEN_SPLICE("suld.b.3d%9.v4.b16%10 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, CopHint,
+          SurfaceBoundsHint)
+        : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+          PTXGEN_TEXT(SurfaceBoundsHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    }
+  } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      uint32_t d_reg[4];
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b32 texel<4>;\n\t"
+        ".reg .b32 processors;\n\t"
+        ".reg .pred never;\n\t"
+        "suld.b.3d%9.v4.b32.clamp {texel0, texel1, texel2, texel3}, [%4, {%5, %6, %7, %8}];\n\t"
+        "mov.u32 processors, %%nsmid;\n\t"
+        "setp.eq.u32 never, processors, 0;\n\t"
+        "selp.b32 %0, texel3, texel0, never;\n\t"
+        "selp.b32 %1, texel3, texel1, never;\n\t"
+        "selp.b32 %2, texel3, texel2, never;\n\t"
+        "selp.b32 %3, texel3, texel3, never;\n\t"
+        "}", 9, CopHint)
+        : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      uint32_t d_reg[4];
+      asm volatile(PTXGEN_SPLICE("suld.b.3d%9.v4.b32%10 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, CopHint,
+          SurfaceBoundsHint)
+        : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+          PTXGEN_TEXT(SurfaceBoundsHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    }
+  } else {
+    static_assert(detail::never<DCount>,
+        "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
+  }
 #else
   return detail::suld_b_3d_written_out_2(d, surface, coords, Hints{}...);
 #endif
@@ -572,19 +928,63 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    uint32_t d_reg[2];
-    asm volatile(PTXGEN_SPLICE("suld.b.a1d%5.v2.b32%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
-      : "=r"(d_reg[0]), "=r"(d_reg[1])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-    detail::copy(d, d_reg);
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      uint32_t d_reg[2];
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b32 texel<2>;\n\t"
+        ".reg .b32 processors;\n\t"
+        ".reg .pred never;\n\t"
+        "suld.b.a1d%5.v2.b32.clamp {texel0, texel1}, [%2, {%3, %4}];\n\t"
+        "mov.u32 processors, %%nsmid;\n\t"
+        "setp.eq.u32 never, processors, 0;\n\t"
+        "selp.b32 %0, texel1, texel0, never;\n\t"
+        "selp.b32 %1, texel1, texel1, never;\n\t"
+        "}", 5, CopHint)
+        : "=r"(d_reg[0]), "=r"(d_reg[1])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      uint32_t d_reg[2];
+      asm volatile(PTXGEN_SPLICE("suld.b.a1d%5.v2.b32%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
+        : "=r"(d_reg[0]), "=r"(d_reg[1])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    uint64_t d_reg[2];
-    asm volatile(PTXGEN_SPLICE("suld.b.a1d%5.v2.b64%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
-      : "=l"(d_reg[0]), "=l"(d_reg[1])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-    detail::copy(d, d_reg);
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      uint64_t d_reg[2];
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 texel<2>;\n\t"
+        ".reg .b32 processors;\n\t"
+        ".reg .pred never;\n\t"
+        "suld.b.a1d%5.v2.b64.clamp {texel0, texel1}, [%2, {%3, %4}];\n\t"
+        "mov.u32 processors, %%nsmid;\n\t"
+        "setp.eq.u32 never, processors, 0;\n\t"
+        "selp.b64 %0, texel1, texel0, never;\n\t"
+        "selp.b64 %1, texel1, texel1, never;\n\t"
+        "}", 5, CopHint)
+        : "=l"(d_reg[0]), "=l"(d_reg[1])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      uint64_t d_reg[2];
+      asm volatile(PTXGEN_SPLICE("suld.b.a1d%5.v2.b64%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
+        : "=l"(d_reg[0]), "=l"(d_reg[1])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     uint16_t d_reg[4];
     asm volatile(
@@ -601,19 +1001,69 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    uint16_t d_reg[4];
-    asm volatile(PTXGEN_SPLICE("suld.b.a1d%7.v4.b16%8 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, CopHint, SurfaceBoundsHint)
-      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-    detail::copy(d, d_reg);
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      uint16_t d_reg[4];
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b16 texel<4>;\n\t"
+        ".reg .b32 processors;\n\t"
+        ".reg .pred never;\n\t"
+        "suld.b.a1d%7.v4.b16.clamp {texel0, texel1, texel2, texel3}, [%4, {%5, %6}];\n\t"
+        "mov.u32 processors, %%nsmid;\n\t"
+        "setp.eq.u32 never, processors, 0;\n\t"
+        "selp.b16 %0, texel3, texel0, never;\n\t"
+        "selp.b16 %1, texel3, texel1, never;\n\t"
+        "selp.b16 %2, texel3, texel2, never;\n\t"
+        "selp.b16 %3, texel3, texel3, never;\n\t"
+        "}", 7, CopHint)
+        : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      uint16_t d_reg[4];
+      asm volatile(PTXGEN_SPLICE("suld.b.a1d%7.v4.b16%8 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, CopHint,
+          SurfaceBoundsHint)
+        : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    uint32_t d_reg[4];
-    asm volatile(PTXGEN_SPLICE("suld.b.a1d%7.v4.b32%8 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, CopHint, SurfaceBoundsHint)
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-    detail::copy(d, d_reg);
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      uint32_t d_reg[4];
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b32 texel<4>;\n\t"
+        ".reg .b32 processors;\n\t"
+        ".reg .pred never;\n\t"
+        "suld.b.a1d%7.v4.b32.clamp {texel0, texel1, texel2, texel3}, [%4, {%5, %6}];\n\t"
+        "mov.u32 processors, %%nsmid;\n\t"
+        "setp.eq.u32 never, processors, 0;\n\t"
+        "selp.b32 %0, texel3, texel0, never;\n\t"
+        "selp.b32 %1, texel3, texel1, never;\n\t"
+        "selp.b32 %2, texel3, texel2, never;\n\t"
+        "selp.b32 %3, texel3, texel3, never;\n\t"
+        "}", 7, CopHint)
+        : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      uint32_t d_reg[4];
+      asm volatile(PTXGEN_SPLICE("suld.b.a1d%7.v4.b32%8 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, CopHint,
+          SurfaceBoundsHint)
+        : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    }
   } else {
     static_assert(detail::never<DCount>,
         "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
@@ -721,7 +1171,177 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-  return detail::suld_b_body_1<detail::suld_b_body_1_words::suld_b_a2d>(d, surface, coords, Hints{}...);
+  if constexpr (sizeof(DType) == 1 && DCount == 2) {
+    uint16_t d_reg[2];
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<2>;\n\t"
+      "suld.b.a2d%7.v2.b8%8 {d_0, d_1}, [%2, {%3, %4, %5, %6}];\n\t"
+      "cvt.u16.u8 %0, d_0;\n\t"
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "}", 7, CopHint, SurfaceBoundsHint)
+      : "=h"(d_reg[0]), "=h"(d_reg[1])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
+    uint16_t d_reg[2];
+    asm volatile(PTXGEN_SPLICE("suld.b.a2d%7.v2.b16%8 {%0, %1}, [%2, {%3, %4, %5, %6}];", 7, CopHint, SurfaceBoundsHint)
+      : "=h"(d_reg[0]), "=h"(d_reg[1])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      uint32_t d_reg[2];
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b32 texel<2>;\n\t"
+        ".reg .b32 processors;\n\t"
+        ".reg .pred never;\n\t"
+        "suld.b.a2d%7.v2.b32.clamp {texel0, texel1}, [%2, {%3, %4, %5, %6}];\n\t"
+        "mov.u32 processors, %%nsmid;\n\t"
+        "setp.eq.u32 never, processors, 0;\n\t"
+        "selp.b32 %0, texel1, texel0, never;\n\t"
+        "selp.b32 %1, texel1, texel1, never;\n\t"
+        "}", 7, CopHint)
+        : "=r"(d_reg[0]), "=r"(d_reg[1])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      uint32_t d_reg[2];
+      asm volatile(PTXGEN_SPLICE("suld.b.a2d%7.v2.b32%8 {%0, %1}, [%2, {%3, %4, %5, %6}];", 7, CopHint,
+          SurfaceBoundsHint)
+        : "=r"(d_reg[0]), "=r"(d_reg[1])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+          PTXGEN_TEXT(SurfaceBoundsHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    }
+  } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      uint64_t d_reg[2];
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 texel<2>;\n\t"
+        ".reg .b32 processors;\n\t"
+        ".reg .pred never;\n\t"
+        "suld.b.a2d%7.v2.b64.clamp {texel0, texel1}, [%2, {%3, %4, %5, %6}];\n\t"
+        "mov.u32 processors, %%nsmid;\n\t"
+        "setp.eq.u32 never, processors, 0;\n\t"
+        "selp.b64 %0, texel1, texel0, never;\n\t"
+        "selp.b64 %1, texel1, texel1, never;\n\t"
+        "}", 7, CopHint)
+        : "=l"(d_reg[0]), "=l"(d_reg[1])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      uint64_t d_reg[2];
+      asm volatile(PTXGEN_SPLICE("suld.b.a2d%7.v2.b64%8 {%0, %1}, [%2, {%3, %4, %5, %6}];", 7, CopHint,
+          SurfaceBoundsHint)
+        : "=l"(d_reg[0]), "=l"(d_reg[1])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+          PTXGEN_TEXT(SurfaceBoundsHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    }
+  } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
+    uint16_t d_reg[4];
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<4>;\n\t"
+      "suld.b.a2d%9.v4.b8%10 {d_0, d_1, d_2, d_3}, [%4, {%5, %6, %7, %8}];\n\t"
+      "cvt.u16.u8 %0, d_0;\n\t"
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "cvt.u16.u8 %2, d_2;\n\t"
+      "cvt.u16.u8 %3, d_3;\n\t"
+      "}", 9, CopHint, SurfaceBoundsHint)
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      uint16_t d_reg[4];
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b16 texel<4>;\n\t"
+        ".reg .b32 processors;\n\t"
+        ".reg .pred never;\n\t"
+        "suld.b.a2d%9.v4.b16.clamp {texel0, texel1, texel2, texel3}, [%4, {%5, %6, %7, %8}];\n\t"
+        "mov.u32 processors, %%nsmid;\n\t"
+        "setp.eq.u32 never, processors, 0;\n\t"
+        "selp.b16 %0, texel3, texel0, never;\n\t"
+        "selp.b16 %1, texel3, texel1, never;\n\t"
+        "selp.b16 %2, texel3, texel2, never;\n\t"
+        "selp.b16 %3, texel3, texel3, never;\n\t"
+        "}", 9, CopHint)
+        : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      uint16_t d_reg[4];
+      asm volatile(PTXGEN_SPLICE("suld.b.a2d%9.v4.b16%10 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, CopHint,
+          SurfaceBoundsHint)
+        : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+          PTXGEN_TEXT(SurfaceBoundsHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    }
+  } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      uint32_t d_reg[4];
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b32 texel<4>;\n\t"
+        ".reg .b32 processors;\n\t"
+        ".reg .pred never;\n\t"
+        "suld.b.a2d%9.v4.b32.clamp {texel0, texel1, texel2, texel3}, [%4, {%5, %6, %7, %8}];\n\t"
+        "mov.u32 processors, %%nsmid;\n\t"
+        "setp.eq.u32 never, processors, 0;\n\t"
+        "selp.b32 %0, texel3, texel0, never;\n\t"
+        "selp.b32 %1, texel3, texel1, never;\n\t"
+        "selp.b32 %2, texel3, texel2, never;\n\t"
+        "selp.b32 %3, texel3, texel3, never;\n\t"
+        "}", 9, CopHint)
+        : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      uint32_t d_reg[4];
+      asm volatile(PTXGEN_SPLICE("suld.b.a2d%9.v4.b32%10 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, CopHint,
+          SurfaceBoundsHint)
+        : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+          PTXGEN_TEXT(SurfaceBoundsHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    }
+  } else {
+    static_assert(detail::never<DCount>,
+        "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
+  }
 #else
   return detail::suld_b_a2d_written_out_2(d, surface, coords, Hints{}...);
 #endif

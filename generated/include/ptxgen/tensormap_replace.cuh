@@ -287,8 +287,8 @@ PTXGEN_DEVICE auto tensormap_replace_element_size(Others... others)
 /// Needs sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param map The tensor map, aligned to 128 bytes.
 /// @param ord Which stride. Stride 0 is that of dimension 1, as the innermost dimension has none.
-/// @param value The new stride in bytes, a multiple of 16. Before CUDA 12.5, the stride divided by 16.
-template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType, detail::lazy Lazy = detail::on_call>
+/// @param value The new stride in bytes, a multiple of 16.
+template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType>
 PTXGEN_DEVICE void tensormap_replace_global_stride(
   space_t<Space>, MapPtr map, n32_t<OrdImm> /*ord*/, ValueType value) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -296,23 +296,76 @@ PTXGEN_DEVICE void tensormap_replace_global_stride(
   static_assert(sizeof(ValueType) == 8, "tensormap.replace: value must be any type of 8 bytes");
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
   static_assert(detail::in_range(OrdImm, 0, 3), "tensormap.replace: ord must be from 0 to 3");
-  PTXGEN_WARN_TENSORMAP_REPLACE_TENSORMAP_STRIDE_UNIT(true);
   PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.global_stride.b1024.b64", "PTXGEN_HAS_TENSORMAP_REPLACE_GLOBAL_STRIDE", true);
   if constexpr (Space == dot_space::global) {
+#if PTXGEN_WORK_AROUND_TENSORMAP_REPLACE_TENSORMAP_STRIDE_UNIT
+    asm volatile(
+      "{\n\t"
+      ".reg .b32 unit;\n\t"
+      ".reg .pred is_raw;\n\t"
+      ".reg .b64 scaled;\n\t"
+      "tensormap.replace.tile.global_stride.global.b1024.b64 [%0], %1, 16;\n\t"
+      "ld.volatile.global.u32 unit, [%0 + 12 + 4 * %1];\n\t"
+      "setp.eq.u32 is_raw, unit, 16;\n\t"
+      "shr.u64 scaled, %2, 4;\n\t"
+      "selp.b64 scaled, scaled, %2, is_raw;\n\t"
+      "tensormap.replace.tile.global_stride.global.b1024.b64 [%0], %1, scaled;\n\t"
+      "}"
+      :
+      : "l"(detail::as_generic(map)), "n"(OrdImm), "l"(detail::to<uint64_t>(value))
+      : "memory");
+#else
     asm volatile("tensormap.replace.tile.global_stride.global.b1024.b64 [%0], %1, %2;"
       :
       : "l"(detail::as_generic(map)), "n"(OrdImm), "l"(detail::to<uint64_t>(value))
       : "memory");
+#endif
   } else if constexpr (Space == dot_space::shared) {
+#if PTXGEN_WORK_AROUND_TENSORMAP_REPLACE_TENSORMAP_STRIDE_UNIT
+    asm volatile(
+      "{\n\t"
+      ".reg .b32 unit;\n\t"
+      ".reg .pred is_raw;\n\t"
+      ".reg .b64 scaled;\n\t"
+      "tensormap.replace.tile.global_stride.shared::cta.b1024.b64 [%0], %1, 16;\n\t"
+      "ld.volatile.shared::cta.u32 unit, [%0 + 12 + 4 * %1];\n\t"
+      "setp.eq.u32 is_raw, unit, 16;\n\t"
+      "shr.u64 scaled, %2, 4;\n\t"
+      "selp.b64 scaled, scaled, %2, is_raw;\n\t"
+      "tensormap.replace.tile.global_stride.shared::cta.b1024.b64 [%0], %1, scaled;\n\t"
+      "}"
+      :
+      : "r"(detail::as_shared(map)), "n"(OrdImm), "l"(detail::to<uint64_t>(value))
+      : "memory");
+#else
     asm volatile("tensormap.replace.tile.global_stride.shared::cta.b1024.b64 [%0], %1, %2;"
       :
       : "r"(detail::as_shared(map)), "n"(OrdImm), "l"(detail::to<uint64_t>(value))
       : "memory");
+#endif
   } else if constexpr (Space == dot_space::generic) {
+#if PTXGEN_WORK_AROUND_TENSORMAP_REPLACE_TENSORMAP_STRIDE_UNIT
+    asm volatile(
+      "{\n\t"
+      ".reg .b32 unit;\n\t"
+      ".reg .pred is_raw;\n\t"
+      ".reg .b64 scaled;\n\t"
+      "tensormap.replace.tile.global_stride.b1024.b64 [%0], %1, 16;\n\t"
+      "ld.volatile.u32 unit, [%0 + 12 + 4 * %1];\n\t"
+      "setp.eq.u32 is_raw, unit, 16;\n\t"
+      "shr.u64 scaled, %2, 4;\n\t"
+      "selp.b64 scaled, scaled, %2, is_raw;\n\t"
+      "tensormap.replace.tile.global_stride.b1024.b64 [%0], %1, scaled;\n\t"
+      "}"
+      :
+      : "l"(detail::as_generic(map)), "n"(OrdImm), "l"(detail::to<uint64_t>(value))
+      : "memory");
+#else
     asm volatile("tensormap.replace.tile.global_stride.b1024.b64 [%0], %1, %2;"
       :
       : "l"(detail::as_generic(map)), "n"(OrdImm), "l"(detail::to<uint64_t>(value))
       : "memory");
+#endif
   } else {
     static_assert(detail::never<Space>,
         "tensormap.replace has no form with these modifiers and operand types; see 'ptxgen show tensormap.replace'");

@@ -2,11 +2,27 @@
 
 from __future__ import annotations
 
+import copy
 import re
 from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple
 
-from .tables import HOLE, Declaration, Facts, Instruction, Let, Row, Slot, Type, Variant, fill, holds, key, terms
+from .tables import (
+    HOLE,
+    Declaration,
+    Facts,
+    Instruction,
+    Let,
+    Row,
+    Slot,
+    Type,
+    Variant,
+    Workaround,
+    fill,
+    holds,
+    key,
+    terms,
+)
 
 VOID = Type("void", "void", 0)
 
@@ -55,6 +71,17 @@ class Form:
         used = [name for _, name, _ in HOLE.findall(" ".join(self.lines))]
         used += [name for name, declaration in declared.items() if declaration.role == "tie"]
         self.operands = [self._resolve(declared[name], facts) for name in dict.fromkeys(used)]  # in PTX order
+
+    def restated(self, workaround: Workaround, facts: Facts) -> Form:
+        """The form with the workaround's statements. The operands that it keeps stay in their order."""
+        declared = [*self.variant.operands, *workaround.locals]
+        variant = self.variant._replace(operands=declared, bodies=workaround.bodies, unrolled_by=workaround.unrolled_by)
+        other, result = Form(self.instruction, variant, self.row, facts), copy.copy(self)
+        used = {operand.name for operand in other.operands}
+        result.body, result.lines = other.body, other.lines
+        result.operands = [operand for operand in self.operands if operand.name in used and operand.role != "local"]
+        result.operands += [operand for operand in other.operands if operand.role == "local"]
+        return result
 
     def _resolve(self, declaration: Declaration, facts: Facts) -> Operand:
         name, row = declaration.name, self.row

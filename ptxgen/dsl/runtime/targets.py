@@ -84,15 +84,5 @@ def refusal(form: Form, build: Build, facts: Facts, how_to_build_for: str) -> st
     return f"{said}; {' and '.join(steps)}"
 
 
-def hazards(form: Form, build: Build) -> tuple[str, ...]:
-    """What to tell the caller of a form that this build gets wrong."""
-    concerning = {name: form.instruction.hazards[name] for when, name in form.variant.hazards if holds(when, form.row)}
-    return tuple(
-        f"{name}: {form.opcode}: {hazard.message}"
-        for name, hazard in concerning.items()
-        if build.target in hazard.targets.split() and hazard.first <= build.toolkit <= hazard.last
-    )
-
-
 def _dotted(version: Version) -> str:
     return f"{version[0]}.{version[1]}"

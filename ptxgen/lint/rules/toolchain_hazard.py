@@ -2,8 +2,9 @@
 
 The hazards are those that the specs state, and each instruction's page lists them. ``--target``, ``--toolkit`` and
 ``--build-flags`` say how the code is built, and then only the hazards of such a build are reported. What is not said
-counts as possible, except that a form that is merely slow is reported only for a target that is named. Always a
-warning.
+counts as possible, with two exceptions. A form that is merely slow is reported only for a target that is named, and a
+fault that takes unusual operands only for a toolkit that is named. A call of a wrapper that works around the hazard is
+not reported. Always a warning.
 
 Bad:
 
@@ -35,8 +36,13 @@ def check(file: File) -> Iterator[Fault]:
     build = file.build
     flags = hazards.FLAGS if build.flags is None else build.flags
     for operation in file.operations:
-        for hazard in operation.forms[0].hazards:
-            if not all(hazard in form.hazards for form in operation.forms):
+        told = set()  # two hazards may describe one problem in different builds
+        for hazard in operation.forms[0].evident_hazards:
+            if hazard.has_workaround and not operation.analysis:
+                continue
+            if hazard.is_rare and not build.toolkit:
+                continue
+            if hazard.problem in told or not all(hazard in form.hazards for form in operation.forms):
                 continue
             if build.targets:
                 targets = build.reaching(operation.conditions, certainly=False)
@@ -44,6 +50,9 @@ def check(file: File) -> Iterator[Fault]:
             else:
                 is_hit = hazard.harm != "slow" and hazard.hits(None, build.toolkit, flags)
             if is_hit:
+                told.add(hazard.problem)
                 message = f"{operation.name} {hazard.builds}".strip() + f": {hazard.problem.removesuffix('.')}"
                 advice = hazard.instead or "see the instruction's page"
+                if hazard.has_workaround:
+                    advice = f"{advice} {hazard.remedy}"
                 yield Fault(WARNING, operation.offset, message, advice, operation.asm)

@@ -10,6 +10,7 @@
 #include "../detail/holders.cuh"
 #include "../detail/peers.cuh"
 #include "../detail/refusal.cuh"
+#include "../detail/hazards/add.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -84,22 +85,62 @@ template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_u16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX800("add.u16x2", "PTXGEN_HAS_ADD_U16X2", true);
+#if PTXGEN_WORK_AROUND_ADD_PACKED_ADD_CONSTANT
+  auto d = detail::fallback<uint32_t, AType>(guard);
+  asm(
+    "{\n\t"
+    ".reg .b32 lower;\n\t"
+    ".reg .b32 upper;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
+    "add.u32 lower, %1, %2;\n\t"
+    "and.b32 upper, %1, 0xFFFF0000;\n\t"
+    "add.u32 upper, upper, %2;\n\t"
+    "prmt.b32 %0, lower, upper, 0x7610;\n\t"
+    "skip:\n\t"
+    "}"
+    : "+r"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
+  return detail::to<AType>(d);
+#else
   auto d = detail::fallback<uint32_t, AType>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.u16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
   return detail::to<AType>(d);
+#endif
 }
 
 template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_s16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX800("add.s16x2", "PTXGEN_HAS_ADD_S16X2", true);
+#if PTXGEN_WORK_AROUND_ADD_PACKED_ADD_CONSTANT
+  auto d = detail::fallback<uint32_t, AType>(guard);
+  asm(
+    "{\n\t"
+    ".reg .b32 lower;\n\t"
+    ".reg .b32 upper;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
+    "add.u32 lower, %1, %2;\n\t"
+    "and.b32 upper, %1, 0xFFFF0000;\n\t"
+    "add.u32 upper, upper, %2;\n\t"
+    "prmt.b32 %0, lower, upper, 0x7610;\n\t"
+    "skip:\n\t"
+    "}"
+    : "+r"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
+  return detail::to<AType>(d);
+#else
   auto d = detail::fallback<uint32_t, AType>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.s16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
   return detail::to<AType>(d);
+#endif
 }
 
 template <class AType, class BType, class Guard>

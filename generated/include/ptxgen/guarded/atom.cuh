@@ -27,9 +27,7 @@
 
 namespace ptxgen::guarded {
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
@@ -85,6 +83,35 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
+    if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
+      auto d = detail::fallback<float, detail::pointee<AddrPtr>>(guard);
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b32 seen;\n\t"
+        ".reg .b32 guess;\n\t"
+        ".reg .b32 next;\n\t"
+        ".reg .pred failed;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %3, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "mov.b32 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b32 guess, seen;\n\t"
+        "add.rn.f32 next, guess, %1;\n\t"
+        "atom%4%5.cas.b32 seen, [%2], guess, next;\n\t"
+        "setp.ne.b32 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "mov.b32 %0, seen;\n\t"
+        "skip:\n\t"
+        "}", 4, Sem, Scope)
+        : "+f"(d)
+        : "f"(detail::to<float>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+          PTXGEN_TEXT(Scope)
+        : "memory");
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    }
+#endif
     auto d = detail::fallback<float, detail::pointee<AddrPtr>>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6.add.f32 %0, [%1], "
         "%2; }", 4, Sem, Scope, Space)
@@ -95,6 +122,35 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
+    if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
+      auto d = detail::fallback<double, detail::pointee<AddrPtr>>(guard);
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %3, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "add.rn.f64 next, guess, %1;\n\t"
+        "atom%4%5.cas.b64 seen, [%2], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "mov.b64 %0, seen;\n\t"
+        "skip:\n\t"
+        "}", 4, Sem, Scope)
+        : "+d"(d)
+        : "d"(detail::to<double>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+          PTXGEN_TEXT(Scope)
+        : "memory");
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    }
+#endif
     auto d = detail::fallback<double, detail::pointee<AddrPtr>>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6.add.f64 %0, [%1], "
         "%2; }", 4, Sem, Scope, Space)
@@ -105,6 +161,64 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
+      auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %3, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "min.u64 next, guess, %1;\n\t"
+        "atom%4%5.cas.b64 seen, [%2], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "mov.b64 %0, seen;\n\t"
+        "skip:\n\t"
+        "}", 4, Sem, Scope)
+        : "+l"(d)
+        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)),
+          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    }
+#endif
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::max) if (detail::is_remote(addr)) {
+      auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %3, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "max.u64 next, guess, %1;\n\t"
+        "atom%4%5.cas.b64 seen, [%2], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "mov.b64 %0, seen;\n\t"
+        "skip:\n\t"
+        "}", 4, Sem, Scope)
+        : "+l"(d)
+        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)),
+          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    }
+#endif
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6%7.u64 %0, [%1], %2; "
         "}", 4, Sem, Scope, Space, Op)
@@ -115,6 +229,64 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
+      auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %3, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "min.s64 next, guess, %1;\n\t"
+        "atom%4%5.cas.b64 seen, [%2], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "mov.b64 %0, seen;\n\t"
+        "skip:\n\t"
+        "}", 4, Sem, Scope)
+        : "+l"(d)
+        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)),
+          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    }
+#endif
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::max) if (detail::is_remote(addr)) {
+      auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %3, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "max.s64 next, guess, %1;\n\t"
+        "atom%4%5.cas.b64 seen, [%2], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "mov.b64 %0, seen;\n\t"
+        "skip:\n\t"
+        "}", 4, Sem, Scope)
+        : "+l"(d)
+        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)),
+          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    }
+#endif
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6%7.s64 %0, [%1], %2; "
         "}", 4, Sem, Scope, Space, Op)
@@ -225,7 +397,33 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
-    PTXGEN_WARN_ATOM_REMOTE_FLOAT_ADD(true);
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
+    auto d = detail::fallback<float, detail::pointee<AddrPtr>>(guard);
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 seen;\n\t"
+      ".reg .b32 guess;\n\t"
+      ".reg .b32 next;\n\t"
+      ".reg .pred failed;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "mov.b32 seen, 0;\n\t"
+      "retry:\n\t"
+      "mov.b32 guess, seen;\n\t"
+      "add.rn.f32 next, guess, %1;\n\t"
+      "atom%4%5.shared::cluster.cas.b32 seen, [%2], guess, next;\n\t"
+      "setp.ne.b32 failed, seen, guess;\n\t"
+      "@failed bra retry;\n\t"
+      "mov.b32 %0, seen;\n\t"
+      "skip:\n\t"
+      "}", 4, Sem, Scope)
+      : "+f"(d)
+      : "f"(detail::to<float>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+#else
     auto d = detail::fallback<float, detail::pointee<AddrPtr>>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "atom%4%5.shared::cluster.add.f32 %0, [%1], %2; }", 4, Sem, Scope)
@@ -234,9 +432,36 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
         PTXGEN_TEXT(Scope)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
+#endif
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
-    PTXGEN_WARN_ATOM_REMOTE_FLOAT_ADD(true);
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
+    auto d = detail::fallback<double, detail::pointee<AddrPtr>>(guard);
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b64 seen;\n\t"
+      ".reg .b64 guess;\n\t"
+      ".reg .b64 next;\n\t"
+      ".reg .pred failed;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "mov.b64 seen, 0;\n\t"
+      "retry:\n\t"
+      "mov.b64 guess, seen;\n\t"
+      "add.rn.f64 next, guess, %1;\n\t"
+      "atom%4%5.shared::cluster.cas.b64 seen, [%2], guess, next;\n\t"
+      "setp.ne.b64 failed, seen, guess;\n\t"
+      "@failed bra retry;\n\t"
+      "mov.b64 %0, seen;\n\t"
+      "skip:\n\t"
+      "}", 4, Sem, Scope)
+      : "+d"(d)
+      : "d"(detail::to<double>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+#else
     auto d = detail::fallback<double, detail::pointee<AddrPtr>>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "atom%4%5.shared::cluster.add.f64 %0, [%1], %2; }", 4, Sem, Scope)
@@ -245,28 +470,151 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
         PTXGEN_TEXT(Scope)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
+#endif
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_WARN_ATOM_REMOTE_ATOMIC(true);
-    auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5.shared::cluster%6.u64 "
-        "%0, [%1], %2; }", 4, Sem, Scope, Op)
-      : "+l"(d)
-      : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Op == dot_op::min) {
+      auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %3, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "min.u64 next, guess, %1;\n\t"
+        "atom%4%5.shared::cluster.cas.b64 seen, [%2], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "mov.b64 %0, seen;\n\t"
+        "skip:\n\t"
+        "}", 4, Sem, Scope)
+        : "+l"(d)
+        : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)),
+          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    } else
+#endif
+    {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+      if constexpr (Op == dot_op::max) {
+        auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+        asm volatile(
+          PTXGEN_SPLICE("{\n\t"
+          ".reg .b64 seen;\n\t"
+          ".reg .b64 guess;\n\t"
+          ".reg .b64 next;\n\t"
+          ".reg .pred failed;\n\t"
+          ".reg .pred guard_;\n\t"
+          "setp.ne.b32 guard_, %3, 0;\n\t"
+          "@!guard_ bra skip;\n\t"
+          "mov.b64 seen, 0;\n\t"
+          "retry:\n\t"
+          "mov.b64 guess, seen;\n\t"
+          "max.u64 next, guess, %1;\n\t"
+          "atom%4%5.shared::cluster.cas.b64 seen, [%2], guess, next;\n\t"
+          "setp.ne.b64 failed, seen, guess;\n\t"
+          "@failed bra retry;\n\t"
+          "mov.b64 %0, seen;\n\t"
+          "skip:\n\t"
+          "}", 4, Sem, Scope)
+          : "+l"(d)
+          : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)),
+            PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+          : "memory");
+        return detail::to<detail::pointee<AddrPtr>>(d);
+      } else
+#endif
+      {
+        auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+        asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+            "atom%4%5.shared::cluster%6.u64 %0, [%1], %2; }", 4, Sem, Scope, Op)
+          : "+l"(d)
+          : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)),
+            PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+          : "memory");
+        return detail::to<detail::pointee<AddrPtr>>(d);
+      }
+    }
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_WARN_ATOM_REMOTE_ATOMIC(true);
-    auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5.shared::cluster%6.s64 "
-        "%0, [%1], %2; }", 4, Sem, Scope, Op)
-      : "+l"(d)
-      : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Op == dot_op::min) {
+      auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %3, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "min.s64 next, guess, %1;\n\t"
+        "atom%4%5.shared::cluster.cas.b64 seen, [%2], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "mov.b64 %0, seen;\n\t"
+        "skip:\n\t"
+        "}", 4, Sem, Scope)
+        : "+l"(d)
+        : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)),
+          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    } else
+#endif
+    {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+      if constexpr (Op == dot_op::max) {
+        auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+        asm volatile(
+          PTXGEN_SPLICE("{\n\t"
+          ".reg .b64 seen;\n\t"
+          ".reg .b64 guess;\n\t"
+          ".reg .b64 next;\n\t"
+          ".reg .pred failed;\n\t"
+          ".reg .pred guard_;\n\t"
+          "setp.ne.b32 guard_, %3, 0;\n\t"
+          "@!guard_ bra skip;\n\t"
+          "mov.b64 seen, 0;\n\t"
+          "retry:\n\t"
+          "mov.b64 guess, seen;\n\t"
+          "max.s64 next, guess, %1;\n\t"
+          "atom%4%5.shared::cluster.cas.b64 seen, [%2], guess, next;\n\t"
+          "setp.ne.b64 failed, seen, guess;\n\t"
+          "@failed bra retry;\n\t"
+          "mov.b64 %0, seen;\n\t"
+          "skip:\n\t"
+          "}", 4, Sem, Scope)
+          : "+l"(d)
+          : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)),
+            PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+          : "memory");
+        return detail::to<detail::pointee<AddrPtr>>(d);
+      } else
+#endif
+      {
+        auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+        asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+            "atom%4%5.shared::cluster%6.s64 %0, [%1], %2; }", 4, Sem, Scope, Op)
+          : "+l"(d)
+          : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)),
+            PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+          : "memory");
+        return detail::to<detail::pointee<AddrPtr>>(d);
+      }
+    }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
@@ -281,6 +629,93 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::and_op) if (detail::is_remote(addr)) {
+      auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %3, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "and.b64 next, guess, %1;\n\t"
+        "atom%4%5.cas.b64 seen, [%2], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "mov.b64 %0, seen;\n\t"
+        "skip:\n\t"
+        "}", 4, Sem, Scope)
+        : "+l"(d)
+        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)),
+          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    }
+#endif
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::or_op) if (detail::is_remote(addr)) {
+      auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %3, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "or.b64 next, guess, %1;\n\t"
+        "atom%4%5.cas.b64 seen, [%2], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "mov.b64 %0, seen;\n\t"
+        "skip:\n\t"
+        "}", 4, Sem, Scope)
+        : "+l"(d)
+        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)),
+          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    }
+#endif
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::xor_op) if (detail::is_remote(addr)) {
+      auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %3, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "xor.b64 next, guess, %1;\n\t"
+        "atom%4%5.cas.b64 seen, [%2], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "mov.b64 %0, seen;\n\t"
+        "skip:\n\t"
+        "}", 4, Sem, Scope)
+        : "+l"(d)
+        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)),
+          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    }
+#endif
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6%7.b64 %0, [%1], %2; "
         "}", 4, Sem, Scope, Space, Op)
@@ -361,15 +796,107 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_WARN_ATOM_REMOTE_ATOMIC(Op != dot_op::exch);
-    auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5.shared::cluster%6.b64 "
-        "%0, [%1], %2; }", 4, Sem, Scope, Op)
-      : "+l"(d)
-      : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Op == dot_op::and_op) {
+      auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %3, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "and.b64 next, guess, %1;\n\t"
+        "atom%4%5.shared::cluster.cas.b64 seen, [%2], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "mov.b64 %0, seen;\n\t"
+        "skip:\n\t"
+        "}", 4, Sem, Scope)
+        : "+l"(d)
+        : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)),
+          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    } else
+#endif
+    {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+      if constexpr (Op == dot_op::or_op) {
+        auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+        asm volatile(
+          PTXGEN_SPLICE("{\n\t"
+          ".reg .b64 seen;\n\t"
+          ".reg .b64 guess;\n\t"
+          ".reg .b64 next;\n\t"
+          ".reg .pred failed;\n\t"
+          ".reg .pred guard_;\n\t"
+          "setp.ne.b32 guard_, %3, 0;\n\t"
+          "@!guard_ bra skip;\n\t"
+          "mov.b64 seen, 0;\n\t"
+          "retry:\n\t"
+          "mov.b64 guess, seen;\n\t"
+          "or.b64 next, guess, %1;\n\t"
+          "atom%4%5.shared::cluster.cas.b64 seen, [%2], guess, next;\n\t"
+          "setp.ne.b64 failed, seen, guess;\n\t"
+          "@failed bra retry;\n\t"
+          "mov.b64 %0, seen;\n\t"
+          "skip:\n\t"
+          "}", 4, Sem, Scope)
+          : "+l"(d)
+          : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)),
+            PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+          : "memory");
+        return detail::to<detail::pointee<AddrPtr>>(d);
+      } else
+#endif
+      {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+        if constexpr (Op == dot_op::xor_op) {
+          auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+          asm volatile(
+            PTXGEN_SPLICE("{\n\t"
+            ".reg .b64 seen;\n\t"
+            ".reg .b64 guess;\n\t"
+            ".reg .b64 next;\n\t"
+            ".reg .pred failed;\n\t"
+            ".reg .pred guard_;\n\t"
+            "setp.ne.b32 guard_, %3, 0;\n\t"
+            "@!guard_ bra skip;\n\t"
+            "mov.b64 seen, 0;\n\t"
+            "retry:\n\t"
+            "mov.b64 guess, seen;\n\t"
+            "xor.b64 next, guess, %1;\n\t"
+            "atom%4%5.shared::cluster.cas.b64 seen, [%2], guess, next;\n\t"
+            "setp.ne.b64 failed, seen, guess;\n\t"
+            "@failed bra retry;\n\t"
+            "mov.b64 %0, seen;\n\t"
+            "skip:\n\t"
+            "}", 4, Sem, Scope)
+            : "+l"(d)
+            : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)),
+              PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+            : "memory");
+          return detail::to<detail::pointee<AddrPtr>>(d);
+        } else
+#endif
+        {
+          auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+          asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+              "atom%4%5.shared::cluster%6.b64 %0, [%1], %2; }", 4, Sem, Scope, Op)
+            : "+l"(d)
+            : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)),
+              PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+            : "memory");
+          return detail::to<detail::pointee<AddrPtr>>(d);
+        }
+      }
+    }
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::exch) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
@@ -1208,8 +1735,7 @@ PTXGEN_DEVICE auto atom_noftz_f16(
 
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard,
-  detail::lazy Lazy = detail::on_call>
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
 PTXGEN_DEVICE Returned atom_noftz_f16x2(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
@@ -1231,6 +1757,35 @@ PTXGEN_DEVICE Returned atom_noftz_f16x2(
   PTXGEN_NEEDS_SM60_PTX620("atom.add.noftz.f16x2", "PTXGEN_HAS_ATOM_NOFTZ_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
+      auto d = detail::fallback<uint32_t, Returned>(guard);
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b32 seen;\n\t"
+        ".reg .b32 guess;\n\t"
+        ".reg .b32 next;\n\t"
+        ".reg .pred failed;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %3, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "mov.b32 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b32 guess, seen;\n\t"
+        "add.rn.f16x2 next, guess, %1;\n\t"
+        "atom%4%5.cas.b32 seen, [%2], guess, next;\n\t"
+        "setp.ne.b32 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "mov.b32 %0, seen;\n\t"
+        "skip:\n\t"
+        "}", 4, Sem, Scope)
+        : "+r"(d)
+        : "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)),
+          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return detail::to<Returned>(d);
+    }
+#endif
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6.add.noftz.f16x2 %0, "
         "[%1], %2; }", 4, Sem, Scope, Space)
@@ -1249,7 +1804,33 @@ PTXGEN_DEVICE Returned atom_noftz_f16x2(
       : "memory");
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_WARN_ATOM_REMOTE_ATOMIC(true);
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    auto d = detail::fallback<uint32_t, Returned>(guard);
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 seen;\n\t"
+      ".reg .b32 guess;\n\t"
+      ".reg .b32 next;\n\t"
+      ".reg .pred failed;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "mov.b32 seen, 0;\n\t"
+      "retry:\n\t"
+      "mov.b32 guess, seen;\n\t"
+      "add.rn.f16x2 next, guess, %1;\n\t"
+      "atom%4%5.shared::cluster.cas.b32 seen, [%2], guess, next;\n\t"
+      "setp.ne.b32 failed, seen, guess;\n\t"
+      "@failed bra retry;\n\t"
+      "mov.b32 %0, seen;\n\t"
+      "skip:\n\t"
+      "}", 4, Sem, Scope)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+    return detail::to<Returned>(d);
+#else
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "atom%4%5.shared::cluster.add.noftz.f16x2 %0, [%1], %2; }", 4, Sem, Scope)
@@ -1258,6 +1839,7 @@ PTXGEN_DEVICE Returned atom_noftz_f16x2(
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     return detail::to<Returned>(d);
+#endif
   } else {
     static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
@@ -1612,8 +2194,7 @@ PTXGEN_DEVICE auto atom_noftz_bf16(
 
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard,
-  detail::lazy Lazy = detail::on_call>
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
 PTXGEN_DEVICE Returned atom_noftz_bf16x2(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
@@ -1629,6 +2210,35 @@ PTXGEN_DEVICE Returned atom_noftz_bf16x2(
   PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.bf16x2", "PTXGEN_HAS_ATOM_NOFTZ_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
+      auto d = detail::fallback<uint32_t, Returned>(guard);
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b32 seen;\n\t"
+        ".reg .b32 guess;\n\t"
+        ".reg .b32 next;\n\t"
+        ".reg .pred failed;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %3, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "mov.b32 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b32 guess, seen;\n\t"
+        "add.rn.bf16x2 next, guess, %1;\n\t"
+        "atom%4%5.cas.b32 seen, [%2], guess, next;\n\t"
+        "setp.ne.b32 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "mov.b32 %0, seen;\n\t"
+        "skip:\n\t"
+        "}", 4, Sem, Scope)
+        : "+r"(d)
+        : "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)),
+          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return detail::to<Returned>(d);
+    }
+#endif
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6.add.noftz.bf16x2 "
         "%0, [%1], %2; }", 4, Sem, Scope, Space)
@@ -1647,7 +2257,33 @@ PTXGEN_DEVICE Returned atom_noftz_bf16x2(
       : "memory");
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_WARN_ATOM_REMOTE_ATOMIC(true);
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    auto d = detail::fallback<uint32_t, Returned>(guard);
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 seen;\n\t"
+      ".reg .b32 guess;\n\t"
+      ".reg .b32 next;\n\t"
+      ".reg .pred failed;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "mov.b32 seen, 0;\n\t"
+      "retry:\n\t"
+      "mov.b32 guess, seen;\n\t"
+      "add.rn.bf16x2 next, guess, %1;\n\t"
+      "atom%4%5.shared::cluster.cas.b32 seen, [%2], guess, next;\n\t"
+      "setp.ne.b32 failed, seen, guess;\n\t"
+      "@failed bra retry;\n\t"
+      "mov.b32 %0, seen;\n\t"
+      "skip:\n\t"
+      "}", 4, Sem, Scope)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+    return detail::to<Returned>(d);
+#else
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "atom%4%5.shared::cluster.add.noftz.bf16x2 %0, [%1], %2; }", 4, Sem, Scope)
@@ -1656,6 +2292,7 @@ PTXGEN_DEVICE Returned atom_noftz_bf16x2(
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     return detail::to<Returned>(d);
+#endif
   } else {
     static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
@@ -1804,9 +2441,7 @@ PTXGEN_DEVICE auto atom_noftz_bf16x2(
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_bf16x2(guard, sem, scope, space, op, detail::output<0, true>(d), addr,
       detail::input<0, true>(value)))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard>
 PTXGEN_DEVICE float atom_noftz(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
@@ -1837,7 +2472,6 @@ PTXGEN_DEVICE float atom_noftz(
       : "memory");
     return d;
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_WARN_ATOM_REMOTE_FLOAT_ADD(true);
     auto d = detail::fallback<float, float>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "atom%4%5.shared::cluster.add.noftz.f32 %0, [%1], %2; }", 4, Sem, Scope)

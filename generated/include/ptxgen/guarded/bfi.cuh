@@ -7,6 +7,7 @@
 #include "../detail/guard.cuh"
 #include "../detail/holders.cuh"
 #include "../detail/peers.cuh"
+#include "../detail/hazards/bfi.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -17,11 +18,32 @@ template <
   class BType = detail::beside<8, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE AType bfi(Guard guard, AGiven a, BGiven b, uint32_t pos, uint32_t len) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4) {
+#if PTXGEN_WORK_AROUND_BFI_LONG_FIELD_CONSTANT
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(
+      "{\n\t"
+      ".reg .b32 room;\n\t"
+      ".reg .b32 length;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "and.b32 room, %1, 31;\n\t"
+      "sub.u32 room, 32, room;\n\t"
+      "and.b32 length, %2, 0xFF;\n\t"
+      "min.u32 length, length, room;\n\t"
+      "bfi.b32 %0, %3, %4, %1, length;\n\t"
+      "skip:\n\t"
+      "}"
+      : "+r"(d)
+      : "r"(pos), "r"(len), "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ bfi.b32 %0, %1, %2, %3, %4; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(pos), "r"(len), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
+#endif
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8) {
     auto d = detail::fallback<uint64_t, AType>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ bfi.b64 %0, %1, %2, %3, %4; }"

@@ -101,8 +101,7 @@ template <int... Explicit, class... Others, class Guard, detail::if_held<Others.
 PTXGEN_DEVICE auto cp_async_ca(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_ca<Explicit...>(guard, detail::plain(others)...))
 
-template <
-  int SizeImm, class DstPtr, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <int SizeImm, class DstPtr, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
   bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::cache_policy_operand policy, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -110,23 +109,29 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
-  PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
   PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_CA_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
+#if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+  asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cp.async.ca.shared.global%4 "
+      "[%0], [%1], %2; }", 4, PrefetchSizeHint)
+    :
+    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+#else
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
       "cp.async.ca.shared.global.L2::cache_hint%5 [%0], [%1], %2, %3; }", 5, PrefetchSizeHint)
     :
     : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy.bits), "r"(detail::bit(guard)),
       PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
+#endif
 #else
   return detail::guarded_cp_async_ca_L2_cache_hint_written_out_1(guard, dst, src, n32_t<SizeImm>{}, policy, Hints{}...);
 #endif
 }
 
-template <
-  int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
   bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid,
   detail::cache_policy_operand policy, Hints...) {
@@ -135,24 +140,30 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
-  PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
   PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_CA_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
+#if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+  asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ cp.async.ca.shared.global%5 "
+      "[%0], [%1], %2, %3; }", 5, PrefetchSizeHint)
+    :
+    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+#else
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
       "cp.async.ca.shared.global.L2::cache_hint%6 [%0], [%1], %2, %3, %4; }", 6, PrefetchSizeHint)
     :
     : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "l"(policy.bits),
       "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
+#endif
 #else
   return detail::guarded_cp_async_ca_L2_cache_hint_written_out_2(guard, dst, src, n32_t<SizeImm>{}, valid, policy,
       Hints{}...);
 #endif
 }
 
-template <
-  int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
   bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore,
   detail::cache_policy_operand policy, Hints...) {
@@ -161,9 +172,22 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
-  PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
   PTXGEN_NEEDS_SM80_PTX750("cp.async.ca.shared.global.L2::cache_hint", "PTXGEN_HAS_SM80_PTX750", true);
 #if PTXGEN_CAN_SPLICE
+#if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred ignore_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 ignore_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cp.async.ca.shared.global%5 [%0], [%1], %2, ignore_;\n\t"
+    "}", 5, PrefetchSizeHint)
+    :
+    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+#else
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred ignore_;\n\t"
@@ -176,6 +200,7 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
     : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)),
       "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
+#endif
 #else
   return detail::guarded_cp_async_ca_L2_cache_hint_written_out_3(guard, dst, src, n32_t<SizeImm>{}, ignore, policy,
       Hints{}...);
@@ -316,8 +341,7 @@ PTXGEN_DEVICE auto cp_async(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async<Explicit...>(guard, detail::plain(others)...))
 
 template <
-  int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void cp_async_L2_cache_hint(
   bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
   detail::cache_policy_operand policy, Hints...) {
@@ -329,25 +353,42 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
   static_assert(From == dot_space::global, "cp.async takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
-  PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
   PTXGEN_NEEDS_SM80_PTX740("cp.async.shared.global.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async");
   if constexpr (CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
+#if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cp.async.ca.shared.global%4 "
+        "[%0], [%1], %2; }", 4, PrefetchSizeHint)
+      :
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+#else
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.async.ca.shared.global.L2::cache_hint%5 [%0], [%1], %2, %3; }", 5, PrefetchSizeHint)
       :
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy.bits), "r"(detail::bit(guard)),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#endif
   } else if constexpr (CopHint == dot_cop::cg) {
     static_assert(SizeImm == 16, "cp.async: size must be 16");
+#if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cp.async.cg.shared.global%4 "
+        "[%0], [%1], %2; }", 4, PrefetchSizeHint)
+      :
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+#else
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.async.cg.shared.global.L2::cache_hint%5 [%0], [%1], %2, %3; }", 5, PrefetchSizeHint)
       :
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy.bits), "r"(detail::bit(guard)),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#endif
   } else {
     static_assert(detail::never<To>, "cp.async has no form with these modifiers; see 'ptxgen show cp.async'");
   }
@@ -355,7 +396,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
 
 template <
   int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void cp_async_L2_cache_hint(
   bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
   detail::copy_bytes_operand valid, detail::cache_policy_operand policy, Hints...) {
@@ -367,25 +408,42 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
   static_assert(From == dot_space::global, "cp.async takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
-  PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
   PTXGEN_NEEDS_SM80_PTX740("cp.async.shared.global.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async");
   if constexpr (CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
+#if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ cp.async.ca.shared.global%5 "
+        "[%0], [%1], %2, %3; }", 5, PrefetchSizeHint)
+      :
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+#else
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "cp.async.ca.shared.global.L2::cache_hint%6 [%0], [%1], %2, %3, %4; }", 6, PrefetchSizeHint)
       :
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "l"(policy.bits),
         "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#endif
   } else if constexpr (CopHint == dot_cop::cg) {
     static_assert(SizeImm == 16, "cp.async: size must be 16");
+#if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ cp.async.cg.shared.global%5 "
+        "[%0], [%1], %2, %3; }", 5, PrefetchSizeHint)
+      :
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+#else
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "cp.async.cg.shared.global.L2::cache_hint%6 [%0], [%1], %2, %3, %4; }", 6, PrefetchSizeHint)
       :
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "l"(policy.bits),
         "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#endif
   } else {
     static_assert(detail::never<To>, "cp.async has no form with these modifiers; see 'ptxgen show cp.async'");
   }
@@ -393,7 +451,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
 
 template <
   int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void cp_async_L2_cache_hint(
   bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
   detail::zero_if_operand ignore, detail::cache_policy_operand policy, Hints...) {
@@ -405,11 +463,24 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
   static_assert(From == dot_space::global, "cp.async takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
-  PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
   PTXGEN_NEEDS_SM80_PTX750("cp.async.shared.global.L2::cache_hint", "PTXGEN_HAS_SM80_PTX750", true);
   PTXGEN_NEEDS_SPLICING("cp.async");
   if constexpr (CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
+#if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred ignore_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 ignore_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ cp.async.ca.shared.global%5 [%0], [%1], %2, ignore_;\n\t"
+      "}", 5, PrefetchSizeHint)
+      :
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+#else
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred ignore_;\n\t"
@@ -422,8 +493,23 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)),
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#endif
   } else if constexpr (CopHint == dot_cop::cg) {
     static_assert(SizeImm == 16, "cp.async: size must be 16");
+#if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred ignore_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 ignore_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ cp.async.cg.shared.global%5 [%0], [%1], %2, ignore_;\n\t"
+      "}", 5, PrefetchSizeHint)
+      :
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+#else
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred ignore_;\n\t"
@@ -436,6 +522,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)),
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#endif
   } else {
     static_assert(detail::never<To>, "cp.async has no form with these modifiers; see 'ptxgen show cp.async'");
   }
@@ -523,9 +610,7 @@ template <int... Explicit, class... Others, class Guard, detail::if_held<Others.
 PTXGEN_DEVICE auto cp_async_cg(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_cg<Explicit...>(guard, detail::plain(others)...))
 
-template <
-  int SizeImm = 16, class DstPtr, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <int SizeImm = 16, class DstPtr, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
   bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::cache_policy_operand policy, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -533,23 +618,30 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 16, "cp.async: size must be 16");
-  PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
   PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_CG_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
+#if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+  asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cp.async.cg.shared.global%4 "
+      "[%0], [%1], %2; }", 4, PrefetchSizeHint)
+    :
+    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+#else
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
       "cp.async.cg.shared.global.L2::cache_hint%5 [%0], [%1], %2, %3; }", 5, PrefetchSizeHint)
     :
     : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy.bits), "r"(detail::bit(guard)),
       PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
+#endif
 #else
   return detail::guarded_cp_async_cg_L2_cache_hint_written_out_1(guard, dst, src, n32_t<SizeImm>{}, policy, Hints{}...);
 #endif
 }
 
 template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
   bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid,
   detail::cache_policy_operand policy, Hints...) {
@@ -558,15 +650,23 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 16, "cp.async: size must be 16");
-  PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
   PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_CG_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
+#if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+  asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ cp.async.cg.shared.global%5 "
+      "[%0], [%1], %2, %3; }", 5, PrefetchSizeHint)
+    :
+    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+#else
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
       "cp.async.cg.shared.global.L2::cache_hint%6 [%0], [%1], %2, %3, %4; }", 6, PrefetchSizeHint)
     :
     : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "l"(policy.bits),
       "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
+#endif
 #else
   return detail::guarded_cp_async_cg_L2_cache_hint_written_out_2(guard, dst, src, n32_t<SizeImm>{}, valid, policy,
       Hints{}...);
@@ -574,8 +674,7 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
 }
 
 template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
   bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore,
   detail::cache_policy_operand policy, Hints...) {
@@ -584,9 +683,22 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 16, "cp.async: size must be 16");
-  PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
   PTXGEN_NEEDS_SM80_PTX750("cp.async.cg.shared.global.L2::cache_hint", "PTXGEN_HAS_SM80_PTX750", true);
 #if PTXGEN_CAN_SPLICE
+#if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred ignore_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 ignore_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cp.async.cg.shared.global%5 [%0], [%1], %2, ignore_;\n\t"
+    "}", 5, PrefetchSizeHint)
+    :
+    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+#else
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred ignore_;\n\t"
@@ -599,6 +711,7 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
     : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)),
       "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
+#endif
 #else
   return detail::guarded_cp_async_cg_L2_cache_hint_written_out_3(guard, dst, src, n32_t<SizeImm>{}, ignore, policy,
       Hints{}...);

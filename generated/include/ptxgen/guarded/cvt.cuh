@@ -10,6 +10,7 @@
 #include "../detail/holders.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
+#include "../detail/hazards/cvt.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -243,6 +244,24 @@ PTXGEN_DEVICE uint16_t cvt_u16_s64(Guard guard, int64_t a) {
 
 template <class Guard>
 PTXGEN_DEVICE uint32_t cvt_u32_u8(Guard guard, uint8_t a) {
+#if PTXGEN_WORK_AROUND_CVT_WIDENED_UPPER_HALF
+  auto d = detail::fallback<uint32_t, uint32_t>(guard);
+  asm(
+    "{\n\t"
+    ".reg .b32 widened;\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
+    "cvt.u32.u8 widened, a_;\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "skip:\n\t"
+    "}"
+    : "+r"(d)
+    : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
+  return d;
+#else
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
   asm(
     "{\n\t"
@@ -255,15 +274,33 @@ PTXGEN_DEVICE uint32_t cvt_u32_u8(Guard guard, uint8_t a) {
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
+#endif
 }
 
 template <class Guard>
 PTXGEN_DEVICE uint32_t cvt_u32_u16(Guard guard, uint16_t a) {
+#if PTXGEN_WORK_AROUND_CVT_WIDENED_UPPER_HALF
+  auto d = detail::fallback<uint32_t, uint32_t>(guard);
+  asm(
+    "{\n\t"
+    ".reg .b32 widened;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
+    "cvt.u32.u16 widened, %1;\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "skip:\n\t"
+    "}"
+    : "+r"(d)
+    : "h"(a), "r"(detail::bit(guard)));
+  return d;
+#else
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.u32.u16 %0, %1; }"
     : "+r"(d)
     : "h"(a), "r"(detail::bit(guard)));
   return d;
+#endif
 }
 
 template <class Guard>
@@ -286,6 +323,24 @@ PTXGEN_DEVICE uint32_t cvt_u32_u64(Guard guard, uint64_t a) {
 
 template <class Guard>
 PTXGEN_DEVICE uint32_t cvt_u32_s8(Guard guard, int8_t a) {
+#if PTXGEN_WORK_AROUND_CVT_WIDENED_UPPER_HALF
+  auto d = detail::fallback<uint32_t, uint32_t>(guard);
+  asm(
+    "{\n\t"
+    ".reg .b32 widened;\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
+    "cvt.u32.s8 widened, a_;\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "skip:\n\t"
+    "}"
+    : "+r"(d)
+    : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
+  return d;
+#else
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
   asm(
     "{\n\t"
@@ -298,15 +353,33 @@ PTXGEN_DEVICE uint32_t cvt_u32_s8(Guard guard, int8_t a) {
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
+#endif
 }
 
 template <class Guard>
 PTXGEN_DEVICE uint32_t cvt_u32_s16(Guard guard, int16_t a) {
+#if PTXGEN_WORK_AROUND_CVT_WIDENED_UPPER_HALF
+  auto d = detail::fallback<uint32_t, uint32_t>(guard);
+  asm(
+    "{\n\t"
+    ".reg .b32 widened;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
+    "cvt.u32.s16 widened, %1;\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "skip:\n\t"
+    "}"
+    : "+r"(d)
+    : "h"(a), "r"(detail::bit(guard)));
+  return d;
+#else
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.u32.s16 %0, %1; }"
     : "+r"(d)
     : "h"(a), "r"(detail::bit(guard)));
   return d;
+#endif
 }
 
 template <class Guard>
@@ -641,6 +714,24 @@ PTXGEN_DEVICE int16_t cvt_s16_s64(Guard guard, int64_t a) {
 
 template <class Guard>
 PTXGEN_DEVICE int32_t cvt_s32_u8(Guard guard, uint8_t a) {
+#if PTXGEN_WORK_AROUND_CVT_WIDENED_UPPER_HALF
+  auto d = detail::fallback<uint32_t, int32_t>(guard);
+  asm(
+    "{\n\t"
+    ".reg .b32 widened;\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
+    "cvt.s32.u8 widened, a_;\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "skip:\n\t"
+    "}"
+    : "+r"(d)
+    : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<int32_t>(d);
+#else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
   asm(
     "{\n\t"
@@ -653,15 +744,33 @@ PTXGEN_DEVICE int32_t cvt_s32_u8(Guard guard, uint8_t a) {
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<int32_t>(d);
+#endif
 }
 
 template <class Guard>
 PTXGEN_DEVICE int32_t cvt_s32_u16(Guard guard, uint16_t a) {
+#if PTXGEN_WORK_AROUND_CVT_WIDENED_UPPER_HALF
+  auto d = detail::fallback<uint32_t, int32_t>(guard);
+  asm(
+    "{\n\t"
+    ".reg .b32 widened;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
+    "cvt.s32.u16 widened, %1;\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "skip:\n\t"
+    "}"
+    : "+r"(d)
+    : "h"(a), "r"(detail::bit(guard)));
+  return detail::to<int32_t>(d);
+#else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.s32.u16 %0, %1; }"
     : "+r"(d)
     : "h"(a), "r"(detail::bit(guard)));
   return detail::to<int32_t>(d);
+#endif
 }
 
 template <class Guard>
@@ -684,6 +793,24 @@ PTXGEN_DEVICE int32_t cvt_s32_u64(Guard guard, uint64_t a) {
 
 template <class Guard>
 PTXGEN_DEVICE int32_t cvt_s32_s8(Guard guard, int8_t a) {
+#if PTXGEN_WORK_AROUND_CVT_WIDENED_UPPER_HALF
+  auto d = detail::fallback<uint32_t, int32_t>(guard);
+  asm(
+    "{\n\t"
+    ".reg .b32 widened;\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
+    "cvt.s32.s8 widened, a_;\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "skip:\n\t"
+    "}"
+    : "+r"(d)
+    : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<int32_t>(d);
+#else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
   asm(
     "{\n\t"
@@ -696,15 +823,33 @@ PTXGEN_DEVICE int32_t cvt_s32_s8(Guard guard, int8_t a) {
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<int32_t>(d);
+#endif
 }
 
 template <class Guard>
 PTXGEN_DEVICE int32_t cvt_s32_s16(Guard guard, int16_t a) {
+#if PTXGEN_WORK_AROUND_CVT_WIDENED_UPPER_HALF
+  auto d = detail::fallback<uint32_t, int32_t>(guard);
+  asm(
+    "{\n\t"
+    ".reg .b32 widened;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
+    "cvt.s32.s16 widened, %1;\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "skip:\n\t"
+    "}"
+    : "+r"(d)
+    : "h"(a), "r"(detail::bit(guard)));
+  return detail::to<int32_t>(d);
+#else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.s32.s16 %0, %1; }"
     : "+r"(d)
     : "h"(a), "r"(detail::bit(guard)));
   return detail::to<int32_t>(d);
+#endif
 }
 
 template <class Guard>
@@ -1004,6 +1149,24 @@ PTXGEN_DEVICE uint32_t cvt_sat_u32_u64(Guard guard, uint64_t a) {
 
 template <class Guard>
 PTXGEN_DEVICE uint32_t cvt_sat_u32_s8(Guard guard, int8_t a) {
+#if PTXGEN_WORK_AROUND_CVT_WIDENED_UPPER_HALF
+  auto d = detail::fallback<uint32_t, uint32_t>(guard);
+  asm(
+    "{\n\t"
+    ".reg .b32 widened;\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
+    "cvt.sat.u32.s8 widened, a_;\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "skip:\n\t"
+    "}"
+    : "+r"(d)
+    : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
+  return d;
+#else
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
   asm(
     "{\n\t"
@@ -1016,15 +1179,33 @@ PTXGEN_DEVICE uint32_t cvt_sat_u32_s8(Guard guard, int8_t a) {
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
+#endif
 }
 
 template <class Guard>
 PTXGEN_DEVICE uint32_t cvt_sat_u32_s16(Guard guard, int16_t a) {
+#if PTXGEN_WORK_AROUND_CVT_WIDENED_UPPER_HALF
+  auto d = detail::fallback<uint32_t, uint32_t>(guard);
+  asm(
+    "{\n\t"
+    ".reg .b32 widened;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
+    "cvt.sat.u32.s16 widened, %1;\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "skip:\n\t"
+    "}"
+    : "+r"(d)
+    : "h"(a), "r"(detail::bit(guard)));
+  return d;
+#else
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.sat.u32.s16 %0, %1; }"
     : "+r"(d)
     : "h"(a), "r"(detail::bit(guard)));
   return d;
+#endif
 }
 
 template <class Guard>
@@ -9187,11 +9368,28 @@ PTXGEN_DEVICE Result cvt_rm_ftz_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
+#if PTXGEN_WORK_AROUND_CVT_HALF_WITHOUT_FLUSH
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm(
+    "{\n\t"
+    ".reg .f32 flushed;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
+    "add.rn.ftz.f32 flushed, %1, 0f80000000;\n\t"
+    "cvt.rm.f16.f32 %0, flushed;\n\t"
+    "skip:\n\t"
+    "}"
+    : "+h"(d)
+    : "f"(a), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+#else
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rm.ftz.f16.f32 %0, %1; }"
     : "+h"(d)
     : "f"(a), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
+#endif
 }
 
 template <class Result = detail::bf16_result, class Guard>
@@ -9221,11 +9419,28 @@ PTXGEN_DEVICE Result cvt_rm_ftz_sat_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
+#if PTXGEN_WORK_AROUND_CVT_HALF_WITHOUT_FLUSH
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm(
+    "{\n\t"
+    ".reg .f32 flushed;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
+    "add.rn.ftz.f32 flushed, %1, 0f80000000;\n\t"
+    "cvt.rm.sat.f16.f32 %0, flushed;\n\t"
+    "skip:\n\t"
+    "}"
+    : "+h"(d)
+    : "f"(a), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+#else
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rm.ftz.sat.f16.f32 %0, %1; }"
     : "+h"(d)
     : "f"(a), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
+#endif
 }
 
 template <class Guard>
@@ -9364,11 +9579,28 @@ PTXGEN_DEVICE Result cvt_rp_ftz_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
+#if PTXGEN_WORK_AROUND_CVT_HALF_WITHOUT_FLUSH
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm(
+    "{\n\t"
+    ".reg .f32 flushed;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
+    "add.rn.ftz.f32 flushed, %1, 0f80000000;\n\t"
+    "cvt.rp.f16.f32 %0, flushed;\n\t"
+    "skip:\n\t"
+    "}"
+    : "+h"(d)
+    : "f"(a), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+#else
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rp.ftz.f16.f32 %0, %1; }"
     : "+h"(d)
     : "f"(a), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
+#endif
 }
 
 template <class Result = detail::bf16_result, class Guard>
@@ -9398,11 +9630,28 @@ PTXGEN_DEVICE Result cvt_rp_ftz_sat_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
+#if PTXGEN_WORK_AROUND_CVT_HALF_WITHOUT_FLUSH
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm(
+    "{\n\t"
+    ".reg .f32 flushed;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
+    "add.rn.ftz.f32 flushed, %1, 0f80000000;\n\t"
+    "cvt.rp.sat.f16.f32 %0, flushed;\n\t"
+    "skip:\n\t"
+    "}"
+    : "+h"(d)
+    : "f"(a), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+#else
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rp.ftz.sat.f16.f32 %0, %1; }"
     : "+h"(d)
     : "f"(a), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
+#endif
 }
 
 template <class Guard>
@@ -9784,11 +10033,28 @@ PTXGEN_DEVICE Result cvt_rna_tf32_f32(Guard guard, float a) {
   static_assert(detail::in_format<number_format::tf32, Result>,
       "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rna.tf32.f32", "PTXGEN_HAS_CVT_RNA_TF32_F32", true);
+#if PTXGEN_WORK_AROUND_CVT_TF32_LOSES_NAN
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm(
+    "{\n\t"
+    ".reg .f32 quiet;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
+    "add.rn.f32 quiet, %1, 0f80000000;\n\t"
+    "cvt.rna.tf32.f32 %0, quiet;\n\t"
+    "skip:\n\t"
+    "}"
+    : "+r"(d)
+    : "f"(a), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+#else
   auto d = detail::fallback<uint32_t, Result>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rna.tf32.f32 %0, %1; }"
     : "+r"(d)
     : "f"(a), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
+#endif
 }
 
 template <class Result = detail::tf32_result, class Guard>
@@ -9797,11 +10063,28 @@ PTXGEN_DEVICE Result cvt_rna_satfinite_tf32_f32(Guard guard, float a) {
   static_assert(detail::in_format<number_format::tf32, Result>,
       "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rna.satfinite.tf32.f32", "PTXGEN_HAS_CVT_RNA_SATFINITE_TF32_F32", true);
+#if PTXGEN_WORK_AROUND_CVT_TF32_LOSES_NAN
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm(
+    "{\n\t"
+    ".reg .f32 quiet;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
+    "add.rn.f32 quiet, %1, 0f80000000;\n\t"
+    "cvt.rna.satfinite.tf32.f32 %0, quiet;\n\t"
+    "skip:\n\t"
+    "}"
+    : "+r"(d)
+    : "f"(a), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+#else
   auto d = detail::fallback<uint32_t, Result>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rna.satfinite.tf32.f32 %0, %1; }"
     : "+r"(d)
     : "f"(a), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
+#endif
 }
 
 template <class Result = detail::tf32_result, class Guard>

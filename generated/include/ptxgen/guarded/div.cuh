@@ -7,6 +7,7 @@
 #include "../detail/guard.cuh"
 #include "../detail/holders.cuh"
 #include "../detail/peers.cuh"
+#include "../detail/hazards/div.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -76,11 +77,28 @@ PTXGEN_DEVICE float div_approx(Guard guard, float a, float b) {
 
 template <class Guard>
 PTXGEN_DEVICE float div_approx_ftz(Guard guard, float a, float b) {
+#if PTXGEN_WORK_AROUND_DIV_APPROXIMATE_DIVISION_CONSTANTS
+  auto d = detail::fallback<float, float>(guard);
+  asm(
+    "{\n\t"
+    ".reg .f32 inverse;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
+    "rcp.approx.ftz.f32 inverse, %1;\n\t"
+    "fma.rn.ftz.f32 %0, %2, inverse, 0f80000000;\n\t"
+    "skip:\n\t"
+    "}"
+    : "+f"(d)
+    : "f"(b), "f"(a), "r"(detail::bit(guard)));
+  return d;
+#else
   auto d = detail::fallback<float, float>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ div.approx.ftz.f32 %0, %1, %2; }"
     : "+f"(d)
     : "f"(a), "f"(b), "r"(detail::bit(guard)));
   return d;
+#endif
 }
 
 template <class Guard>
@@ -94,11 +112,28 @@ PTXGEN_DEVICE float div_full(Guard guard, float a, float b) {
 
 template <class Guard>
 PTXGEN_DEVICE float div_full_ftz(Guard guard, float a, float b) {
+#if PTXGEN_WORK_AROUND_DIV_FULL_DIVISION_CONSTANTS
+  auto d = detail::fallback<float, float>(guard);
+  asm(
+    "{\n\t"
+    ".reg .f32 flushed;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
+    "add.rn.ftz.f32 flushed, %1, 0f80000000;\n\t"
+    "div.full.ftz.f32 %0, flushed, %2;\n\t"
+    "skip:\n\t"
+    "}"
+    : "+f"(d)
+    : "f"(a), "f"(b), "r"(detail::bit(guard)));
+  return d;
+#else
   auto d = detail::fallback<float, float>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ div.full.ftz.f32 %0, %1, %2; }"
     : "+f"(d)
     : "f"(a), "f"(b), "r"(detail::bit(guard)));
   return d;
+#endif
 }
 
 template <class AType, class BType, class Guard>

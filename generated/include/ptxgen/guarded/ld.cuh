@@ -11,6 +11,7 @@
 #include "../detail/registers.cuh"
 #include "../detail/splicing.cuh"
 #include "../detail/vectors.cuh"
+#include "../detail/hazards/ld.cuh"
 #include "../detail/shared/guarded_ld_body_1.cuh"
 #include "../detail/shared/guarded_ld_body_2.cuh"
 #include "../detail/tags/L1.cuh"
@@ -1823,6 +1824,24 @@ PTXGEN_DEVICE int32_t ld_s8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
       Sem == dot_sem::volatile_ && Space == dot_space::local);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    auto d = detail::fallback<uint32_t, int32_t>(guard);
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 widened;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "ld%3%4%5%6%7%8.s8 widened, [%1];\n\t"
+      "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+      "skip:\n\t"
+      "}", 3, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
+      : "+r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+#else
     auto d = detail::fallback<uint32_t, int32_t>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3%4%5%6%7%8.s8 %0, [%1]; }",
         3, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
@@ -1831,7 +1850,26 @@ PTXGEN_DEVICE int32_t ld_s8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     return detail::to<int32_t>(d);
+#endif
   } else if constexpr (Space == dot_space::shared) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    auto d = detail::fallback<uint32_t, int32_t>(guard);
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 widened;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "ld%3%4.shared%5.s8 widened, [%1];\n\t"
+      "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+      "skip:\n\t"
+      "}", 3, Sem, Scope, CopHint)
+      : "+r"(d)
+      : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(CopHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+#else
     auto d = detail::fallback<uint32_t, int32_t>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3%4.shared%5.s8 %0, [%1]; }",
         3, Sem, Scope, CopHint)
@@ -1840,7 +1878,26 @@ PTXGEN_DEVICE int32_t ld_s8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
         PTXGEN_TEXT(CopHint)
       : "memory");
     return detail::to<int32_t>(d);
+#endif
   } else if constexpr (Space == dot_space::cluster) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    auto d = detail::fallback<uint32_t, int32_t>(guard);
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 widened;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "ld%3%4.shared::cluster%5.s8 widened, [%1];\n\t"
+      "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+      "skip:\n\t"
+      "}", 3, Sem, Scope, CopHint)
+      : "+r"(d)
+      : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(CopHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+#else
     auto d = detail::fallback<uint32_t, int32_t>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3%4.shared::cluster%5.s8 "
         "%0, [%1]; }", 3, Sem, Scope, CopHint)
@@ -1849,7 +1906,25 @@ PTXGEN_DEVICE int32_t ld_s8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
         PTXGEN_TEXT(CopHint)
       : "memory");
     return detail::to<int32_t>(d);
+#endif
   } else if constexpr (Space == dot_space::local) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    auto d = detail::fallback<uint32_t, int32_t>(guard);
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 widened;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "ld%3.local%4.s8 widened, [%1];\n\t"
+      "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+      "skip:\n\t"
+      "}", 3, Sem, CopHint)
+      : "+r"(d)
+      : "l"(detail::as_local(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+#else
     auto d = detail::fallback<uint32_t, int32_t>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3.local%4.s8 %0, [%1]; }", 3,
         Sem, CopHint)
@@ -1857,7 +1932,25 @@ PTXGEN_DEVICE int32_t ld_s8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
       : "l"(detail::as_local(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
     return detail::to<int32_t>(d);
+#endif
   } else if constexpr (Space == dot_space::constant) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    auto d = detail::fallback<uint32_t, int32_t>(guard);
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 widened;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "ld.const%3.s8 widened, [%1];\n\t"
+      "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+      "skip:\n\t"
+      "}", 3, CopHint)
+      : "+r"(d)
+      : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+#else
     auto d = detail::fallback<uint32_t, int32_t>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.const%3.s8 %0, [%1]; }", 3,
         CopHint)
@@ -1865,7 +1958,25 @@ PTXGEN_DEVICE int32_t ld_s8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
       : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
       : "memory");
     return detail::to<int32_t>(d);
+#endif
   } else if constexpr (Space == dot_space::param) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    auto d = detail::fallback<uint32_t, int32_t>(guard);
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 widened;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "ld.param%3.s8 widened, [%1];\n\t"
+      "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+      "skip:\n\t"
+      "}", 3, CopHint)
+      : "+r"(d)
+      : "l"(detail::as_param(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+#else
     auto d = detail::fallback<uint32_t, int32_t>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.param%3.s8 %0, [%1]; }", 3,
         CopHint)
@@ -1873,6 +1984,7 @@ PTXGEN_DEVICE int32_t ld_s8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
       : "l"(detail::as_param(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
       : "memory");
     return detail::to<int32_t>(d);
+#endif
   } else {
     static_assert(detail::never<Sem>, "ld has no form with these modifiers and operand types; see 'ptxgen show ld'");
   }
@@ -1972,6 +2084,24 @@ PTXGEN_DEVICE int32_t ld_s16(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Sp
       Sem == dot_sem::volatile_ && Space == dot_space::local);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    auto d = detail::fallback<uint32_t, int32_t>(guard);
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 widened;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "ld%3%4%5%6%7%8.s16 widened, [%1];\n\t"
+      "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+      "skip:\n\t"
+      "}", 3, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
+      : "+r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+#else
     auto d = detail::fallback<uint32_t, int32_t>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3%4%5%6%7%8.s16 %0, [%1]; }",
         3, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
@@ -1980,7 +2110,26 @@ PTXGEN_DEVICE int32_t ld_s16(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Sp
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     return detail::to<int32_t>(d);
+#endif
   } else if constexpr (Space == dot_space::shared) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    auto d = detail::fallback<uint32_t, int32_t>(guard);
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 widened;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "ld%3%4.shared%5.s16 widened, [%1];\n\t"
+      "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+      "skip:\n\t"
+      "}", 3, Sem, Scope, CopHint)
+      : "+r"(d)
+      : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(CopHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+#else
     auto d = detail::fallback<uint32_t, int32_t>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3%4.shared%5.s16 %0, [%1]; "
         "}", 3, Sem, Scope, CopHint)
@@ -1989,7 +2138,26 @@ PTXGEN_DEVICE int32_t ld_s16(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Sp
         PTXGEN_TEXT(CopHint)
       : "memory");
     return detail::to<int32_t>(d);
+#endif
   } else if constexpr (Space == dot_space::cluster) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    auto d = detail::fallback<uint32_t, int32_t>(guard);
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 widened;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "ld%3%4.shared::cluster%5.s16 widened, [%1];\n\t"
+      "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+      "skip:\n\t"
+      "}", 3, Sem, Scope, CopHint)
+      : "+r"(d)
+      : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(CopHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+#else
     auto d = detail::fallback<uint32_t, int32_t>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3%4.shared::cluster%5.s16 "
         "%0, [%1]; }", 3, Sem, Scope, CopHint)
@@ -1998,7 +2166,25 @@ PTXGEN_DEVICE int32_t ld_s16(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Sp
         PTXGEN_TEXT(CopHint)
       : "memory");
     return detail::to<int32_t>(d);
+#endif
   } else if constexpr (Space == dot_space::local) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    auto d = detail::fallback<uint32_t, int32_t>(guard);
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 widened;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "ld%3.local%4.s16 widened, [%1];\n\t"
+      "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+      "skip:\n\t"
+      "}", 3, Sem, CopHint)
+      : "+r"(d)
+      : "l"(detail::as_local(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+#else
     auto d = detail::fallback<uint32_t, int32_t>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3.local%4.s16 %0, [%1]; }",
         3, Sem, CopHint)
@@ -2006,7 +2192,25 @@ PTXGEN_DEVICE int32_t ld_s16(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Sp
       : "l"(detail::as_local(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
     return detail::to<int32_t>(d);
+#endif
   } else if constexpr (Space == dot_space::constant) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    auto d = detail::fallback<uint32_t, int32_t>(guard);
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 widened;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "ld.const%3.s16 widened, [%1];\n\t"
+      "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+      "skip:\n\t"
+      "}", 3, CopHint)
+      : "+r"(d)
+      : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+#else
     auto d = detail::fallback<uint32_t, int32_t>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.const%3.s16 %0, [%1]; }", 3,
         CopHint)
@@ -2014,7 +2218,25 @@ PTXGEN_DEVICE int32_t ld_s16(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Sp
       : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
       : "memory");
     return detail::to<int32_t>(d);
+#endif
   } else if constexpr (Space == dot_space::param) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    auto d = detail::fallback<uint32_t, int32_t>(guard);
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 widened;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "ld.param%3.s16 widened, [%1];\n\t"
+      "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+      "skip:\n\t"
+      "}", 3, CopHint)
+      : "+r"(d)
+      : "l"(detail::as_param(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+#else
     auto d = detail::fallback<uint32_t, int32_t>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.param%3.s16 %0, [%1]; }", 3,
         CopHint)
@@ -2022,6 +2244,7 @@ PTXGEN_DEVICE int32_t ld_s16(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Sp
       : "l"(detail::as_param(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
       : "memory");
     return detail::to<int32_t>(d);
+#endif
   } else {
     static_assert(detail::never<Sem>, "ld has no form with these modifiers and operand types; see 'ptxgen show ld'");
   }
@@ -2081,6 +2304,24 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(Guard guard, AddrPtr addr, uint64_t po
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ld: what addr points to must be s8");
   PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint.s8", "PTXGEN_HAS_LD_L2_CACHE_HINT_S8", true);
 #if PTXGEN_CAN_SPLICE
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+  auto d = detail::fallback<uint32_t, int32_t>(guard);
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .b32 widened;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
+    "ld%4%5.L2::cache_hint%6.s8 widened, [%1], %2;\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "skip:\n\t"
+    "}", 4, CopHint, L1Hint, PrefetchSizeHint)
+    : "+r"(d)
+    : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+      PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+  return detail::to<int32_t>(d);
+#else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld%4%5.L2::cache_hint%6.s8 %0, "
       "[%1], %2; }", 4, CopHint, L1Hint, PrefetchSizeHint)
@@ -2089,6 +2330,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(Guard guard, AddrPtr addr, uint64_t po
       PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
   return detail::to<int32_t>(d);
+#endif
 #else
   return detail::guarded_ld_L2_cache_hint_s8_written_out_1(guard, addr, policy, Hints{}...);
 #endif
@@ -2109,6 +2351,24 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(Guard guard, space_t<Space>, AddrPtr a
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ld: what addr points to must be s8");
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::cache_hint.s8", "PTXGEN_HAS_LD_L2_CACHE_HINT_S8", true);
 #if PTXGEN_CAN_SPLICE
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+  auto d = detail::fallback<uint32_t, int32_t>(guard);
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .b32 widened;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
+    "ld.global%4%5.L2::cache_hint%6.s8 widened, [%1], %2;\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "skip:\n\t"
+    "}", 4, CopHint, L1Hint, PrefetchSizeHint)
+    : "+r"(d)
+    : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+      PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+  return detail::to<int32_t>(d);
+#else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
       "ld.global%4%5.L2::cache_hint%6.s8 %0, [%1], %2; }", 4, CopHint, L1Hint, PrefetchSizeHint)
@@ -2117,6 +2377,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(Guard guard, space_t<Space>, AddrPtr a
       PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
   return detail::to<int32_t>(d);
+#endif
 #else
   return detail::guarded_ld_L2_cache_hint_s8_written_out_2(guard, space_t<Space>{}, addr, policy, Hints{}...);
 #endif
@@ -2139,6 +2400,24 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(
       "PTXGEN_HAS_LD_L2_CACHE_HINT_S8_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint.s8", "PTXGEN_HAS_LD_L2_CACHE_HINT_S8", true);
 #if PTXGEN_CAN_SPLICE
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+  auto d = detail::fallback<uint32_t, int32_t>(guard);
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .b32 widened;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
+    "ld%4%5%6.L2::cache_hint%7.s8 widened, [%1], %2;\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "skip:\n\t"
+    "}", 4, Sem, Scope, L1Hint, PrefetchSizeHint)
+    : "+r"(d)
+    : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+      PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+  return detail::to<int32_t>(d);
+#else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld%4%5%6.L2::cache_hint%7.s8 %0, "
       "[%1], %2; }", 4, Sem, Scope, L1Hint, PrefetchSizeHint)
@@ -2147,6 +2426,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(
       PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
   return detail::to<int32_t>(d);
+#endif
 #else
   return detail::guarded_ld_L2_cache_hint_s8_written_out_3(guard, sem_t<Sem>{}, scope_t<Scope>{}, addr, policy,
       Hints{}...);
@@ -2171,6 +2451,24 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(
       "PTXGEN_HAS_LD_L2_CACHE_HINT_S8_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::cache_hint.s8", "PTXGEN_HAS_LD_L2_CACHE_HINT_S8", true);
 #if PTXGEN_CAN_SPLICE
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+  auto d = detail::fallback<uint32_t, int32_t>(guard);
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .b32 widened;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
+    "ld%4%5.global%6.L2::cache_hint%7.s8 widened, [%1], %2;\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "skip:\n\t"
+    "}", 4, Sem, Scope, L1Hint, PrefetchSizeHint)
+    : "+r"(d)
+    : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+      PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+  return detail::to<int32_t>(d);
+#else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
       "ld%4%5.global%6.L2::cache_hint%7.s8 %0, [%1], %2; }", 4, Sem, Scope, L1Hint, PrefetchSizeHint)
@@ -2179,6 +2477,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(
       PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
   return detail::to<int32_t>(d);
+#endif
 #else
   return detail::guarded_ld_L2_cache_hint_s8_written_out_4(guard, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
       addr, policy, Hints{}...);
@@ -2200,6 +2499,24 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(Guard guard, AddrPtr addr, uint64_t p
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ld: what addr points to must be s16");
   PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint.s16", "PTXGEN_HAS_LD_L2_CACHE_HINT_S16", true);
 #if PTXGEN_CAN_SPLICE
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+  auto d = detail::fallback<uint32_t, int32_t>(guard);
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .b32 widened;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
+    "ld%4%5.L2::cache_hint%6.s16 widened, [%1], %2;\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "skip:\n\t"
+    "}", 4, CopHint, L1Hint, PrefetchSizeHint)
+    : "+r"(d)
+    : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+      PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+  return detail::to<int32_t>(d);
+#else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld%4%5.L2::cache_hint%6.s16 %0, "
       "[%1], %2; }", 4, CopHint, L1Hint, PrefetchSizeHint)
@@ -2208,6 +2525,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(Guard guard, AddrPtr addr, uint64_t p
       PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
   return detail::to<int32_t>(d);
+#endif
 #else
   return detail::guarded_ld_L2_cache_hint_s16_written_out_1(guard, addr, policy, Hints{}...);
 #endif
@@ -2228,6 +2546,24 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(Guard guard, space_t<Space>, AddrPtr 
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ld: what addr points to must be s16");
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::cache_hint.s16", "PTXGEN_HAS_LD_L2_CACHE_HINT_S16", true);
 #if PTXGEN_CAN_SPLICE
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+  auto d = detail::fallback<uint32_t, int32_t>(guard);
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .b32 widened;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
+    "ld.global%4%5.L2::cache_hint%6.s16 widened, [%1], %2;\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "skip:\n\t"
+    "}", 4, CopHint, L1Hint, PrefetchSizeHint)
+    : "+r"(d)
+    : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+      PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+  return detail::to<int32_t>(d);
+#else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
       "ld.global%4%5.L2::cache_hint%6.s16 %0, [%1], %2; }", 4, CopHint, L1Hint, PrefetchSizeHint)
@@ -2236,6 +2572,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(Guard guard, space_t<Space>, AddrPtr 
       PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
   return detail::to<int32_t>(d);
+#endif
 #else
   return detail::guarded_ld_L2_cache_hint_s16_written_out_2(guard, space_t<Space>{}, addr, policy, Hints{}...);
 #endif
@@ -2258,6 +2595,24 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(
       "PTXGEN_HAS_LD_L2_CACHE_HINT_S16_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint.s16", "PTXGEN_HAS_LD_L2_CACHE_HINT_S16", true);
 #if PTXGEN_CAN_SPLICE
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+  auto d = detail::fallback<uint32_t, int32_t>(guard);
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .b32 widened;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
+    "ld%4%5%6.L2::cache_hint%7.s16 widened, [%1], %2;\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "skip:\n\t"
+    "}", 4, Sem, Scope, L1Hint, PrefetchSizeHint)
+    : "+r"(d)
+    : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+      PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+  return detail::to<int32_t>(d);
+#else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld%4%5%6.L2::cache_hint%7.s16 "
       "%0, [%1], %2; }", 4, Sem, Scope, L1Hint, PrefetchSizeHint)
@@ -2266,6 +2621,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(
       PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
   return detail::to<int32_t>(d);
+#endif
 #else
   return detail::guarded_ld_L2_cache_hint_s16_written_out_3(guard, sem_t<Sem>{}, scope_t<Scope>{}, addr, policy,
       Hints{}...);
@@ -2290,6 +2646,24 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(
       "PTXGEN_HAS_LD_L2_CACHE_HINT_S16_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::cache_hint.s16", "PTXGEN_HAS_LD_L2_CACHE_HINT_S16", true);
 #if PTXGEN_CAN_SPLICE
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+  auto d = detail::fallback<uint32_t, int32_t>(guard);
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .b32 widened;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
+    "ld%4%5.global%6.L2::cache_hint%7.s16 widened, [%1], %2;\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "skip:\n\t"
+    "}", 4, Sem, Scope, L1Hint, PrefetchSizeHint)
+    : "+r"(d)
+    : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+      PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+  return detail::to<int32_t>(d);
+#else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
       "ld%4%5.global%6.L2::cache_hint%7.s16 %0, [%1], %2; }", 4, Sem, Scope, L1Hint, PrefetchSizeHint)
@@ -2298,6 +2672,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(
       PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
   return detail::to<int32_t>(d);
+#endif
 #else
   return detail::guarded_ld_L2_cache_hint_s16_written_out_4(guard, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
       addr, policy, Hints{}...);

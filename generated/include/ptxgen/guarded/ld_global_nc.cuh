@@ -11,6 +11,7 @@
 #include "../detail/registers.cuh"
 #include "../detail/splicing.cuh"
 #include "../detail/vectors.cuh"
+#include "../detail/hazards/ld_global_nc.cuh"
 #include "../detail/shared/guarded_ld_global_nc_body_1.cuh"
 #include "../detail/shared/guarded_ld_global_nc_body_2.cuh"
 #include "../detail/tags/L1.cuh"
@@ -787,6 +788,24 @@ PTXGEN_DEVICE int32_t ld_nc_s8(Guard guard, space_t<Space>, AddrPtr addr, Hints.
   PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.s8 with any L1 tag", "PTXGEN_HAS_LD_NC_S8_WITH_L1_EVICT_NORMAL",
       L1Hint != dot_L1::none);
 #if PTXGEN_CAN_SPLICE
+#if PTXGEN_WORK_AROUND_LD_GLOBAL_NC_WIDENED_UPPER_HALF
+  auto d = detail::fallback<uint32_t, int32_t>(guard);
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .b32 widened;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
+    "ld.global%3.nc%4%5.s8 widened, [%1];\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "skip:\n\t"
+    "}", 3, CopHint, L1Hint, PrefetchSizeHint)
+    : "+r"(d)
+    : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+      PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+  return detail::to<int32_t>(d);
+#else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global%3.nc%4%5.s8 %0, [%1]; "
       "}", 3, CopHint, L1Hint, PrefetchSizeHint)
@@ -795,6 +814,7 @@ PTXGEN_DEVICE int32_t ld_nc_s8(Guard guard, space_t<Space>, AddrPtr addr, Hints.
       PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
   return detail::to<int32_t>(d);
+#endif
 #else
   return detail::guarded_ld_nc_s8_written_out_1(guard, space_t<Space>{}, addr, Hints{}...);
 #endif
@@ -820,6 +840,24 @@ PTXGEN_DEVICE int32_t ld_nc_s16(Guard guard, space_t<Space>, AddrPtr addr, Hints
   PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.s16 with any L1 tag", "PTXGEN_HAS_LD_NC_S16_WITH_L1_EVICT_NORMAL",
       L1Hint != dot_L1::none);
 #if PTXGEN_CAN_SPLICE
+#if PTXGEN_WORK_AROUND_LD_GLOBAL_NC_WIDENED_UPPER_HALF
+  auto d = detail::fallback<uint32_t, int32_t>(guard);
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .b32 widened;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
+    "ld.global%3.nc%4%5.s16 widened, [%1];\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "skip:\n\t"
+    "}", 3, CopHint, L1Hint, PrefetchSizeHint)
+    : "+r"(d)
+    : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+      PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+  return detail::to<int32_t>(d);
+#else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global%3.nc%4%5.s16 %0, [%1]; "
       "}", 3, CopHint, L1Hint, PrefetchSizeHint)
@@ -828,6 +866,7 @@ PTXGEN_DEVICE int32_t ld_nc_s16(Guard guard, space_t<Space>, AddrPtr addr, Hints
       PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
   return detail::to<int32_t>(d);
+#endif
 #else
   return detail::guarded_ld_nc_s16_written_out_1(guard, space_t<Space>{}, addr, Hints{}...);
 #endif
@@ -848,6 +887,24 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s8(Guard guard, space_t<Space>, AddrPt
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ld.global.nc: what addr points to must be s8");
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::cache_hint.s8", "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_S8", true);
 #if PTXGEN_CAN_SPLICE
+#if PTXGEN_WORK_AROUND_LD_GLOBAL_NC_WIDENED_UPPER_HALF
+  auto d = detail::fallback<uint32_t, int32_t>(guard);
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .b32 widened;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
+    "ld.global%4.nc%5.L2::cache_hint%6.s8 widened, [%1], %2;\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "skip:\n\t"
+    "}", 4, CopHint, L1Hint, PrefetchSizeHint)
+    : "+r"(d)
+    : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+      PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+  return detail::to<int32_t>(d);
+#else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
       "ld.global%4.nc%5.L2::cache_hint%6.s8 %0, [%1], %2; }", 4, CopHint, L1Hint, PrefetchSizeHint)
@@ -856,6 +913,7 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s8(Guard guard, space_t<Space>, AddrPt
       PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
   return detail::to<int32_t>(d);
+#endif
 #else
   return detail::guarded_ld_nc_L2_cache_hint_s8_written_out_1(guard, space_t<Space>{}, addr, policy, Hints{}...);
 #endif
@@ -876,6 +934,24 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s16(Guard guard, space_t<Space>, AddrP
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ld.global.nc: what addr points to must be s16");
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::cache_hint.s16", "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_S16", true);
 #if PTXGEN_CAN_SPLICE
+#if PTXGEN_WORK_AROUND_LD_GLOBAL_NC_WIDENED_UPPER_HALF
+  auto d = detail::fallback<uint32_t, int32_t>(guard);
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .b32 widened;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
+    "ld.global%4.nc%5.L2::cache_hint%6.s16 widened, [%1], %2;\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "skip:\n\t"
+    "}", 4, CopHint, L1Hint, PrefetchSizeHint)
+    : "+r"(d)
+    : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+      PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+  return detail::to<int32_t>(d);
+#else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
       "ld.global%4.nc%5.L2::cache_hint%6.s16 %0, [%1], %2; }", 4, CopHint, L1Hint, PrefetchSizeHint)
@@ -884,6 +960,7 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s16(Guard guard, space_t<Space>, AddrP
       PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
   return detail::to<int32_t>(d);
+#endif
 #else
   return detail::guarded_ld_nc_L2_cache_hint_s16_written_out_1(guard, space_t<Space>{}, addr, policy, Hints{}...);
 #endif

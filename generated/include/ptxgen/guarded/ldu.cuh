@@ -10,6 +10,7 @@
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
 #include "../detail/vectors.cuh"
+#include "../detail/hazards/ldu.cuh"
 #include "../detail/tags/space.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
@@ -293,47 +294,119 @@ PTXGEN_DEVICE auto ldu(Guard guard, SpaceType space, DType&& d, Others... others
 template <class AddrPtr, class Guard>
 PTXGEN_DEVICE int32_t ldu_s8(Guard guard, AddrPtr addr) {
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ldu: what addr points to must be s8");
+#if PTXGEN_WORK_AROUND_LDU_WIDENED_UPPER_HALF
+  auto d = detail::fallback<uint32_t, int32_t>(guard);
+  asm volatile(
+    "{\n\t"
+    ".reg .b32 widened;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
+    "ldu.s8 widened, [%1];\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "skip:\n\t"
+    "}"
+    : "+r"(d)
+    : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
+    : "memory");
+  return detail::to<int32_t>(d);
+#else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ldu.s8 %0, [%1]; }"
     : "+r"(d)
     : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
     : "memory");
   return detail::to<int32_t>(d);
+#endif
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE int32_t ldu_s8(Guard guard, space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ldu takes space_global here");
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ldu: what addr points to must be s8");
+#if PTXGEN_WORK_AROUND_LDU_WIDENED_UPPER_HALF
+  auto d = detail::fallback<uint32_t, int32_t>(guard);
+  asm volatile(
+    "{\n\t"
+    ".reg .b32 widened;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
+    "ldu.global.s8 widened, [%1];\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "skip:\n\t"
+    "}"
+    : "+r"(d)
+    : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
+    : "memory");
+  return detail::to<int32_t>(d);
+#else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ldu.global.s8 %0, [%1]; }"
     : "+r"(d)
     : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
     : "memory");
   return detail::to<int32_t>(d);
+#endif
 }
 
 template <class AddrPtr, class Guard>
 PTXGEN_DEVICE int32_t ldu_s16(Guard guard, AddrPtr addr) {
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ldu: what addr points to must be s16");
+#if PTXGEN_WORK_AROUND_LDU_WIDENED_UPPER_HALF
+  auto d = detail::fallback<uint32_t, int32_t>(guard);
+  asm volatile(
+    "{\n\t"
+    ".reg .b32 widened;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
+    "ldu.s16 widened, [%1];\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "skip:\n\t"
+    "}"
+    : "+r"(d)
+    : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
+    : "memory");
+  return detail::to<int32_t>(d);
+#else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ldu.s16 %0, [%1]; }"
     : "+r"(d)
     : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
     : "memory");
   return detail::to<int32_t>(d);
+#endif
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE int32_t ldu_s16(Guard guard, space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ldu takes space_global here");
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ldu: what addr points to must be s16");
+#if PTXGEN_WORK_AROUND_LDU_WIDENED_UPPER_HALF
+  auto d = detail::fallback<uint32_t, int32_t>(guard);
+  asm volatile(
+    "{\n\t"
+    ".reg .b32 widened;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
+    "ldu.global.s16 widened, [%1];\n\t"
+    "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+    "skip:\n\t"
+    "}"
+    : "+r"(d)
+    : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
+    : "memory");
+  return detail::to<int32_t>(d);
+#else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ldu.global.s16 %0, [%1]; }"
     : "+r"(d)
     : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
     : "memory");
   return detail::to<int32_t>(d);
+#endif
 }
 
 } // namespace ptxgen::guarded

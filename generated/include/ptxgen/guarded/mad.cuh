@@ -7,6 +7,7 @@
 #include "../detail/guard.cuh"
 #include "../detail/holders.cuh"
 #include "../detail/peers.cuh"
+#include "../detail/hazards/mad.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -93,6 +94,43 @@ PTXGEN_DEVICE AType mad_hi(Guard guard, AGiven a, BGiven b, CGiven c) {
         "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
+#if PTXGEN_WORK_AROUND_MAD_WIDE_CARRY_CHAIN
+    auto d = detail::fallback<uint64_t, AType>(guard);
+    asm(
+      "{\n\t"
+      ".reg .b32 x<2>;\n\t"
+      ".reg .b32 y<2>;\n\t"
+      ".reg .b64 middle;\n\t"
+      ".reg .b64 other;\n\t"
+      ".reg .b64 high;\n\t"
+      ".reg .pred negative;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "mov.b64 {x0, x1}, %1;\n\t"
+      "mov.b64 {y0, y1}, %2;\n\t"
+      "mul.wide.u32 middle, x0, y0;\n\t"
+      "shr.u64 middle, middle, 32;\n\t"
+      "mad.wide.u32 middle, x1, y0, middle;\n\t"
+      "and.b64 other, middle, 0xFFFFFFFF;\n\t"
+      "mad.wide.u32 other, x0, y1, other;\n\t"
+      "shr.u64 middle, middle, 32;\n\t"
+      "shr.u64 other, other, 32;\n\t"
+      "add.u64 high, middle, other;\n\t"
+      "mad.wide.u32 high, x1, y1, high;\n\t"
+      "setp.lt.u64 negative, %1, 0;\n\t"
+      "@negative sub.u64 high, high, %2;\n\t"
+      "setp.lt.u64 negative, %2, 0;\n\t"
+      "@negative sub.u64 high, high, %1;\n\t"
+      "add.u64 %0, high, %3;\n\t"
+      "skip:\n\t"
+      "}"
+      : "+l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint64_t, AType>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ mad.hi.u64 %0, %1, %2, %3; }"
       : "+l"(d)
@@ -100,6 +138,7 @@ PTXGEN_DEVICE AType mad_hi(Guard guard, AGiven a, BGiven b, CGiven c) {
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
         "l"(detail::to<uint64_t>(static_cast<const CType&>(c))), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
+#endif
   } else if constexpr (detail::is<'s', 16, AType, BType, CType>) {
     auto d = detail::fallback<uint16_t, AType>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ mad.hi.s16 %0, %1, %2, %3; }"
@@ -115,6 +154,43 @@ PTXGEN_DEVICE AType mad_hi(Guard guard, AGiven a, BGiven b, CGiven c) {
         "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
+#if PTXGEN_WORK_AROUND_MAD_WIDE_CARRY_CHAIN
+    auto d = detail::fallback<uint64_t, AType>(guard);
+    asm(
+      "{\n\t"
+      ".reg .b32 x<2>;\n\t"
+      ".reg .b32 y<2>;\n\t"
+      ".reg .b64 middle;\n\t"
+      ".reg .b64 other;\n\t"
+      ".reg .b64 high;\n\t"
+      ".reg .pred negative;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "mov.b64 {x0, x1}, %1;\n\t"
+      "mov.b64 {y0, y1}, %2;\n\t"
+      "mul.wide.u32 middle, x0, y0;\n\t"
+      "shr.u64 middle, middle, 32;\n\t"
+      "mad.wide.u32 middle, x1, y0, middle;\n\t"
+      "and.b64 other, middle, 0xFFFFFFFF;\n\t"
+      "mad.wide.u32 other, x0, y1, other;\n\t"
+      "shr.u64 middle, middle, 32;\n\t"
+      "shr.u64 other, other, 32;\n\t"
+      "add.u64 high, middle, other;\n\t"
+      "mad.wide.u32 high, x1, y1, high;\n\t"
+      "setp.lt.s64 negative, %1, 0;\n\t"
+      "@negative sub.u64 high, high, %2;\n\t"
+      "setp.lt.s64 negative, %2, 0;\n\t"
+      "@negative sub.u64 high, high, %1;\n\t"
+      "add.s64 %0, high, %3;\n\t"
+      "skip:\n\t"
+      "}"
+      : "+l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint64_t, AType>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ mad.hi.s64 %0, %1, %2, %3; }"
       : "+l"(d)
@@ -122,6 +198,7 @@ PTXGEN_DEVICE AType mad_hi(Guard guard, AGiven a, BGiven b, CGiven c) {
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
         "l"(detail::to<uint64_t>(static_cast<const CType&>(c))), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
+#endif
   } else {
     static_assert(detail::never<sizeof(AType)>,
         "mad has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 "
@@ -148,12 +225,30 @@ template <
   class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE CType mad_wide(Guard guard, AGiven a, BGiven b, CType c) {
   if constexpr (detail::is<'u', 16, AType, BType> && detail::is<'u', 32, CType>) {
+#if PTXGEN_WORK_AROUND_MAD_WIDENED_UPPER_HALF
+    auto d = detail::fallback<uint32_t, CType>(guard);
+    asm(
+      "{\n\t"
+      ".reg .b32 widened;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "mad.wide.u16 widened, %1, %2, %3;\n\t"
+      "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+      "skip:\n\t"
+      "}"
+      : "+r"(d)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
+        "r"(detail::bit(guard)));
+    return detail::to<CType>(d);
+#else
     auto d = detail::fallback<uint32_t, CType>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ mad.wide.u16 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<CType>(d);
+#endif
   } else if constexpr (detail::is<'u', 32, AType, BType> && detail::is<'u', 64, CType>) {
     auto d = detail::fallback<uint64_t, CType>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ mad.wide.u32 %0, %1, %2, %3; }"
@@ -162,12 +257,30 @@ PTXGEN_DEVICE CType mad_wide(Guard guard, AGiven a, BGiven b, CType c) {
         "r"(detail::bit(guard)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is<'s', 16, AType, BType> && detail::is<'s', 32, CType>) {
+#if PTXGEN_WORK_AROUND_MAD_WIDENED_UPPER_HALF
+    auto d = detail::fallback<uint32_t, CType>(guard);
+    asm(
+      "{\n\t"
+      ".reg .b32 widened;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "mad.wide.s16 widened, %1, %2, %3;\n\t"
+      "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+      "skip:\n\t"
+      "}"
+      : "+r"(d)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
+        "r"(detail::bit(guard)));
+    return detail::to<CType>(d);
+#else
     auto d = detail::fallback<uint32_t, CType>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ mad.wide.s16 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<CType>(d);
+#endif
   } else if constexpr (detail::is<'s', 32, AType, BType> && detail::is<'s', 64, CType>) {
     auto d = detail::fallback<uint64_t, CType>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ mad.wide.s32 %0, %1, %2, %3; }"

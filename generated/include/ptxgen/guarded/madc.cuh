@@ -10,6 +10,7 @@
 #include "../detail/peers.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
+#include "../detail/hazards/madc.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -135,6 +136,43 @@ PTXGEN_DEVICE AType madc_hi(Guard guard, AGiven a, BGiven b, CGiven c) {
         "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
+#if PTXGEN_WORK_AROUND_MADC_WIDE_CARRY_CHAIN
+    auto d = detail::fallback<uint64_t, AType>(guard);
+    asm volatile(
+      "{\n\t"
+      ".reg .b32 x<2>;\n\t"
+      ".reg .b32 y<2>;\n\t"
+      ".reg .b64 middle;\n\t"
+      ".reg .b64 other;\n\t"
+      ".reg .b64 high;\n\t"
+      ".reg .pred negative;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "mov.b64 {x0, x1}, %1;\n\t"
+      "mov.b64 {y0, y1}, %2;\n\t"
+      "mul.wide.u32 middle, x0, y0;\n\t"
+      "shr.u64 middle, middle, 32;\n\t"
+      "mad.wide.u32 middle, x1, y0, middle;\n\t"
+      "and.b64 other, middle, 0xFFFFFFFF;\n\t"
+      "mad.wide.u32 other, x0, y1, other;\n\t"
+      "shr.u64 middle, middle, 32;\n\t"
+      "shr.u64 other, other, 32;\n\t"
+      "add.u64 high, middle, other;\n\t"
+      "mad.wide.u32 high, x1, y1, high;\n\t"
+      "setp.lt.u64 negative, %1, 0;\n\t"
+      "@negative sub.u64 high, high, %2;\n\t"
+      "setp.lt.u64 negative, %2, 0;\n\t"
+      "@negative sub.u64 high, high, %1;\n\t"
+      "addc.u64 %0, high, %3;\n\t"
+      "skip:\n\t"
+      "}"
+      : "+l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint64_t, AType>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ madc.hi.u64 %0, %1, %2, %3; }"
       : "+l"(d)
@@ -142,7 +180,45 @@ PTXGEN_DEVICE AType madc_hi(Guard guard, AGiven a, BGiven b, CGiven c) {
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
         "l"(detail::to<uint64_t>(static_cast<const CType&>(c))), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
+#endif
   } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
+#if PTXGEN_WORK_AROUND_MADC_WIDE_CARRY_CHAIN
+    auto d = detail::fallback<uint64_t, AType>(guard);
+    asm volatile(
+      "{\n\t"
+      ".reg .b32 x<2>;\n\t"
+      ".reg .b32 y<2>;\n\t"
+      ".reg .b64 middle;\n\t"
+      ".reg .b64 other;\n\t"
+      ".reg .b64 high;\n\t"
+      ".reg .pred negative;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "mov.b64 {x0, x1}, %1;\n\t"
+      "mov.b64 {y0, y1}, %2;\n\t"
+      "mul.wide.u32 middle, x0, y0;\n\t"
+      "shr.u64 middle, middle, 32;\n\t"
+      "mad.wide.u32 middle, x1, y0, middle;\n\t"
+      "and.b64 other, middle, 0xFFFFFFFF;\n\t"
+      "mad.wide.u32 other, x0, y1, other;\n\t"
+      "shr.u64 middle, middle, 32;\n\t"
+      "shr.u64 other, other, 32;\n\t"
+      "add.u64 high, middle, other;\n\t"
+      "mad.wide.u32 high, x1, y1, high;\n\t"
+      "setp.lt.s64 negative, %1, 0;\n\t"
+      "@negative sub.u64 high, high, %2;\n\t"
+      "setp.lt.s64 negative, %2, 0;\n\t"
+      "@negative sub.u64 high, high, %1;\n\t"
+      "addc.s64 %0, high, %3;\n\t"
+      "skip:\n\t"
+      "}"
+      : "+l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint64_t, AType>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ madc.hi.s64 %0, %1, %2, %3; }"
       : "+l"(d)
@@ -150,6 +226,7 @@ PTXGEN_DEVICE AType madc_hi(Guard guard, AGiven a, BGiven b, CGiven c) {
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
         "l"(detail::to<uint64_t>(static_cast<const CType&>(c))), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
+#endif
   } else {
     static_assert(detail::never<sizeof(AType)>,
         "madc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, "
@@ -184,6 +261,43 @@ PTXGEN_DEVICE AType madc_hi_cc(Guard guard, AGiven a, BGiven b, CGiven c) {
         "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
+#if PTXGEN_WORK_AROUND_MADC_WIDE_CARRY_CHAIN
+    auto d = detail::fallback<uint64_t, AType>(guard);
+    asm volatile(
+      "{\n\t"
+      ".reg .b32 x<2>;\n\t"
+      ".reg .b32 y<2>;\n\t"
+      ".reg .b64 middle;\n\t"
+      ".reg .b64 other;\n\t"
+      ".reg .b64 high;\n\t"
+      ".reg .pred negative;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "mov.b64 {x0, x1}, %1;\n\t"
+      "mov.b64 {y0, y1}, %2;\n\t"
+      "mul.wide.u32 middle, x0, y0;\n\t"
+      "shr.u64 middle, middle, 32;\n\t"
+      "mad.wide.u32 middle, x1, y0, middle;\n\t"
+      "and.b64 other, middle, 0xFFFFFFFF;\n\t"
+      "mad.wide.u32 other, x0, y1, other;\n\t"
+      "shr.u64 middle, middle, 32;\n\t"
+      "shr.u64 other, other, 32;\n\t"
+      "add.u64 high, middle, other;\n\t"
+      "mad.wide.u32 high, x1, y1, high;\n\t"
+      "setp.lt.u64 negative, %1, 0;\n\t"
+      "@negative sub.u64 high, high, %2;\n\t"
+      "setp.lt.u64 negative, %2, 0;\n\t"
+      "@negative sub.u64 high, high, %1;\n\t"
+      "addc.cc.u64 %0, high, %3;\n\t"
+      "skip:\n\t"
+      "}"
+      : "+l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint64_t, AType>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ madc.hi.cc.u64 %0, %1, %2, %3; }"
       : "+l"(d)
@@ -191,7 +305,45 @@ PTXGEN_DEVICE AType madc_hi_cc(Guard guard, AGiven a, BGiven b, CGiven c) {
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
         "l"(detail::to<uint64_t>(static_cast<const CType&>(c))), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
+#endif
   } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
+#if PTXGEN_WORK_AROUND_MADC_WIDE_CARRY_CHAIN
+    auto d = detail::fallback<uint64_t, AType>(guard);
+    asm volatile(
+      "{\n\t"
+      ".reg .b32 x<2>;\n\t"
+      ".reg .b32 y<2>;\n\t"
+      ".reg .b64 middle;\n\t"
+      ".reg .b64 other;\n\t"
+      ".reg .b64 high;\n\t"
+      ".reg .pred negative;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "mov.b64 {x0, x1}, %1;\n\t"
+      "mov.b64 {y0, y1}, %2;\n\t"
+      "mul.wide.u32 middle, x0, y0;\n\t"
+      "shr.u64 middle, middle, 32;\n\t"
+      "mad.wide.u32 middle, x1, y0, middle;\n\t"
+      "and.b64 other, middle, 0xFFFFFFFF;\n\t"
+      "mad.wide.u32 other, x0, y1, other;\n\t"
+      "shr.u64 middle, middle, 32;\n\t"
+      "shr.u64 other, other, 32;\n\t"
+      "add.u64 high, middle, other;\n\t"
+      "mad.wide.u32 high, x1, y1, high;\n\t"
+      "setp.lt.s64 negative, %1, 0;\n\t"
+      "@negative sub.u64 high, high, %2;\n\t"
+      "setp.lt.s64 negative, %2, 0;\n\t"
+      "@negative sub.u64 high, high, %1;\n\t"
+      "addc.cc.s64 %0, high, %3;\n\t"
+      "skip:\n\t"
+      "}"
+      : "+l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint64_t, AType>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ madc.hi.cc.s64 %0, %1, %2, %3; }"
       : "+l"(d)
@@ -199,6 +351,7 @@ PTXGEN_DEVICE AType madc_hi_cc(Guard guard, AGiven a, BGiven b, CGiven c) {
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
         "l"(detail::to<uint64_t>(static_cast<const CType&>(c))), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
+#endif
   } else {
     static_assert(detail::never<sizeof(AType)>,
         "madc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, "

@@ -10,6 +10,7 @@
 #include "../detail/holders.cuh"
 #include "../detail/peers.cuh"
 #include "../detail/refusal.cuh"
+#include "../detail/hazards/mul.cuh"
 #include "../detail/shared/guarded_mul_body_1.cuh"
 #include "../detail/shared/guarded_mul_body_2.cuh"
 #include "../detail/tags/factor.cuh"
@@ -91,12 +92,49 @@ PTXGEN_DEVICE AType mul_hi(Guard guard, AGiven a, BGiven b) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
+#if PTXGEN_WORK_AROUND_MUL_WIDE_CARRY_CHAIN
+    auto d = detail::fallback<uint64_t, AType>(guard);
+    asm(
+      "{\n\t"
+      ".reg .b32 x<2>;\n\t"
+      ".reg .b32 y<2>;\n\t"
+      ".reg .b64 middle;\n\t"
+      ".reg .b64 other;\n\t"
+      ".reg .b64 high;\n\t"
+      ".reg .pred negative;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "mov.b64 {x0, x1}, %1;\n\t"
+      "mov.b64 {y0, y1}, %2;\n\t"
+      "mul.wide.u32 middle, x0, y0;\n\t"
+      "shr.u64 middle, middle, 32;\n\t"
+      "mad.wide.u32 middle, x1, y0, middle;\n\t"
+      "and.b64 other, middle, 0xFFFFFFFF;\n\t"
+      "mad.wide.u32 other, x0, y1, other;\n\t"
+      "shr.u64 middle, middle, 32;\n\t"
+      "shr.u64 other, other, 32;\n\t"
+      "add.u64 high, middle, other;\n\t"
+      "mad.wide.u32 high, x1, y1, high;\n\t"
+      "setp.lt.u64 negative, %1, 0;\n\t"
+      "@negative sub.u64 high, high, %2;\n\t"
+      "setp.lt.u64 negative, %2, 0;\n\t"
+      "@negative sub.u64 high, high, %1;\n\t"
+      "mov.b64 %0, high;\n\t"
+      "skip:\n\t"
+      "}"
+      : "+l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint64_t, AType>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.hi.u64 %0, %1, %2; }"
       : "+l"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
+#endif
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
     auto d = detail::fallback<uint16_t, AType>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.hi.s16 %0, %1, %2; }"
@@ -110,12 +148,49 @@ PTXGEN_DEVICE AType mul_hi(Guard guard, AGiven a, BGiven b) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'s', 64, AType, BType>) {
+#if PTXGEN_WORK_AROUND_MUL_WIDE_CARRY_CHAIN
+    auto d = detail::fallback<uint64_t, AType>(guard);
+    asm(
+      "{\n\t"
+      ".reg .b32 x<2>;\n\t"
+      ".reg .b32 y<2>;\n\t"
+      ".reg .b64 middle;\n\t"
+      ".reg .b64 other;\n\t"
+      ".reg .b64 high;\n\t"
+      ".reg .pred negative;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "mov.b64 {x0, x1}, %1;\n\t"
+      "mov.b64 {y0, y1}, %2;\n\t"
+      "mul.wide.u32 middle, x0, y0;\n\t"
+      "shr.u64 middle, middle, 32;\n\t"
+      "mad.wide.u32 middle, x1, y0, middle;\n\t"
+      "and.b64 other, middle, 0xFFFFFFFF;\n\t"
+      "mad.wide.u32 other, x0, y1, other;\n\t"
+      "shr.u64 middle, middle, 32;\n\t"
+      "shr.u64 other, other, 32;\n\t"
+      "add.u64 high, middle, other;\n\t"
+      "mad.wide.u32 high, x1, y1, high;\n\t"
+      "setp.lt.s64 negative, %1, 0;\n\t"
+      "@negative sub.u64 high, high, %2;\n\t"
+      "setp.lt.s64 negative, %2, 0;\n\t"
+      "@negative sub.u64 high, high, %1;\n\t"
+      "mov.b64 %0, high;\n\t"
+      "skip:\n\t"
+      "}"
+      : "+l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint64_t, AType>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.hi.s64 %0, %1, %2; }"
       : "+l"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
+#endif
   } else {
     static_assert(detail::never<sizeof(AType)>,
         "mul has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 "
@@ -132,11 +207,28 @@ template <
   class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE auto mul_wide(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
+#if PTXGEN_WORK_AROUND_MUL_WIDENED_UPPER_HALF
+    auto d = detail::fallback<uint32_t, uint32_t>(guard);
+    asm(
+      "{\n\t"
+      ".reg .b32 widened;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "mul.wide.u16 widened, %1, %2;\n\t"
+      "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+      "skip:\n\t"
+      "}"
+      : "+r"(d)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
+    return d;
+#else
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.wide.u16 %0, %1, %2; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     return d;
+#endif
   } else if constexpr (detail::is<'u', 32, AType, BType>) {
     auto d = detail::fallback<uint64_t, uint64_t>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.wide.u32 %0, %1, %2; }"
@@ -144,11 +236,28 @@ PTXGEN_DEVICE auto mul_wide(Guard guard, AGiven a, BGiven b) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     return d;
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
+#if PTXGEN_WORK_AROUND_MUL_WIDENED_UPPER_HALF
+    auto d = detail::fallback<uint32_t, int32_t>(guard);
+    asm(
+      "{\n\t"
+      ".reg .b32 widened;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "mul.wide.s16 widened, %1, %2;\n\t"
+      "prmt.b32 %0, widened, 0, 0x3210;\n\t"
+      "skip:\n\t"
+      "}"
+      : "+r"(d)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
+    return detail::to<int32_t>(d);
+#else
     auto d = detail::fallback<uint32_t, int32_t>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.wide.s16 %0, %1, %2; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     return detail::to<int32_t>(d);
+#endif
   } else if constexpr (detail::is<'s', 32, AType, BType>) {
     auto d = detail::fallback<uint64_t, int64_t>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.wide.s32 %0, %1, %2; }"

@@ -25,8 +25,7 @@
 
 namespace ptxgen::guarded {
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void red(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
@@ -71,6 +70,33 @@ PTXGEN_DEVICE void red(
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
+#if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
+    if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b32 seen;\n\t"
+        ".reg .b32 guess;\n\t"
+        ".reg .b32 next;\n\t"
+        ".reg .pred failed;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %2, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "mov.b32 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b32 guess, seen;\n\t"
+        "add.rn.f32 next, guess, %0;\n\t"
+        "atom%3%4.cas.b32 seen, [%1], guess, next;\n\t"
+        "setp.ne.b32 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "skip:\n\t"
+        "}", 3, Sem, Scope)
+        :
+        : "f"(detail::to<float>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+          PTXGEN_TEXT(Scope)
+        : "memory");
+      return;
+    }
+#endif
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4%5.add.f32 [%0], %1; }",
         3, Sem, Scope, Space)
       :
@@ -79,6 +105,33 @@ PTXGEN_DEVICE void red(
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
+#if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
+    if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %2, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "add.rn.f64 next, guess, %0;\n\t"
+        "atom%3%4.cas.b64 seen, [%1], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "skip:\n\t"
+        "}", 3, Sem, Scope)
+        :
+        : "d"(detail::to<double>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+          PTXGEN_TEXT(Scope)
+        : "memory");
+      return;
+    }
+#endif
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4%5.add.f64 [%0], %1; }",
         3, Sem, Scope, Space)
       :
@@ -87,6 +140,60 @@ PTXGEN_DEVICE void red(
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %2, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "min.u64 next, guess, %0;\n\t"
+        "atom%3%4.cas.b64 seen, [%1], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "skip:\n\t"
+        "}", 3, Sem, Scope)
+        :
+        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)),
+          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return;
+    }
+#endif
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::max) if (detail::is_remote(addr)) {
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %2, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "max.u64 next, guess, %0;\n\t"
+        "atom%3%4.cas.b64 seen, [%1], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "skip:\n\t"
+        "}", 3, Sem, Scope)
+        :
+        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)),
+          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return;
+    }
+#endif
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4%5%6.u64 [%0], %1; }", 3,
         Sem, Scope, Space, Op)
       :
@@ -95,6 +202,60 @@ PTXGEN_DEVICE void red(
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %2, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "min.s64 next, guess, %0;\n\t"
+        "atom%3%4.cas.b64 seen, [%1], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "skip:\n\t"
+        "}", 3, Sem, Scope)
+        :
+        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)),
+          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return;
+    }
+#endif
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::max) if (detail::is_remote(addr)) {
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %2, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "max.s64 next, guess, %0;\n\t"
+        "atom%3%4.cas.b64 seen, [%1], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "skip:\n\t"
+        "}", 3, Sem, Scope)
+        :
+        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)),
+          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return;
+    }
+#endif
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4%5%6.s64 [%0], %1; }", 3,
         Sem, Scope, Space, Op)
       :
@@ -183,40 +344,198 @@ PTXGEN_DEVICE void red(
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
-    PTXGEN_WARN_RED_REMOTE_FLOAT_ADD(true);
+#if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 seen;\n\t"
+      ".reg .b32 guess;\n\t"
+      ".reg .b32 next;\n\t"
+      ".reg .pred failed;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "mov.b32 seen, 0;\n\t"
+      "retry:\n\t"
+      "mov.b32 guess, seen;\n\t"
+      "add.rn.f32 next, guess, %0;\n\t"
+      "atom%3%4.shared::cluster.cas.b32 seen, [%1], guess, next;\n\t"
+      "setp.ne.b32 failed, seen, guess;\n\t"
+      "@failed bra retry;\n\t"
+      "skip:\n\t"
+      "}", 3, Sem, Scope)
+      :
+      : "f"(detail::to<float>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
+      : "memory");
+#else
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "red%3%4.shared::cluster.add.f32 [%0], %1; }", 3, Sem, Scope)
       :
       : "r"(detail::as_cluster(addr)), "f"(detail::to<float>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
       : "memory");
+#endif
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
-    PTXGEN_WARN_RED_REMOTE_FLOAT_ADD(true);
+#if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b64 seen;\n\t"
+      ".reg .b64 guess;\n\t"
+      ".reg .b64 next;\n\t"
+      ".reg .pred failed;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "mov.b64 seen, 0;\n\t"
+      "retry:\n\t"
+      "mov.b64 guess, seen;\n\t"
+      "add.rn.f64 next, guess, %0;\n\t"
+      "atom%3%4.shared::cluster.cas.b64 seen, [%1], guess, next;\n\t"
+      "setp.ne.b64 failed, seen, guess;\n\t"
+      "@failed bra retry;\n\t"
+      "skip:\n\t"
+      "}", 3, Sem, Scope)
+      :
+      : "d"(detail::to<double>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
+      : "memory");
+#else
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "red%3%4.shared::cluster.add.f64 [%0], %1; }", 3, Sem, Scope)
       :
       : "r"(detail::as_cluster(addr)), "d"(detail::to<double>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
       : "memory");
+#endif
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_WARN_RED_REMOTE_ATOMIC(true);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4.shared::cluster%5.u64 "
-        "[%0], %1; }", 3, Sem, Scope, Op)
-      :
-      : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    if constexpr (Op == dot_op::min) {
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %2, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "min.u64 next, guess, %0;\n\t"
+        "atom%3%4.shared::cluster.cas.b64 seen, [%1], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "skip:\n\t"
+        "}", 3, Sem, Scope)
+        :
+        : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)),
+          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+    } else
+#endif
+    {
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+      if constexpr (Op == dot_op::max) {
+        asm volatile(
+          PTXGEN_SPLICE("{\n\t"
+          ".reg .b64 seen;\n\t"
+          ".reg .b64 guess;\n\t"
+          ".reg .b64 next;\n\t"
+          ".reg .pred failed;\n\t"
+          ".reg .pred guard_;\n\t"
+          "setp.ne.b32 guard_, %2, 0;\n\t"
+          "@!guard_ bra skip;\n\t"
+          "mov.b64 seen, 0;\n\t"
+          "retry:\n\t"
+          "mov.b64 guess, seen;\n\t"
+          "max.u64 next, guess, %0;\n\t"
+          "atom%3%4.shared::cluster.cas.b64 seen, [%1], guess, next;\n\t"
+          "setp.ne.b64 failed, seen, guess;\n\t"
+          "@failed bra retry;\n\t"
+          "skip:\n\t"
+          "}", 3, Sem, Scope)
+          :
+          : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)),
+            PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+          : "memory");
+      } else
+#endif
+      {
+        asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
+            "red%3%4.shared::cluster%5.u64 [%0], %1; }", 3, Sem, Scope, Op)
+          :
+          : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)),
+            PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+          : "memory");
+      }
+    }
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_WARN_RED_REMOTE_ATOMIC(true);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4.shared::cluster%5.s64 "
-        "[%0], %1; }", 3, Sem, Scope, Op)
-      :
-      : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    if constexpr (Op == dot_op::min) {
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %2, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "min.s64 next, guess, %0;\n\t"
+        "atom%3%4.shared::cluster.cas.b64 seen, [%1], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "skip:\n\t"
+        "}", 3, Sem, Scope)
+        :
+        : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)),
+          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+    } else
+#endif
+    {
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+      if constexpr (Op == dot_op::max) {
+        asm volatile(
+          PTXGEN_SPLICE("{\n\t"
+          ".reg .b64 seen;\n\t"
+          ".reg .b64 guess;\n\t"
+          ".reg .b64 next;\n\t"
+          ".reg .pred failed;\n\t"
+          ".reg .pred guard_;\n\t"
+          "setp.ne.b32 guard_, %2, 0;\n\t"
+          "@!guard_ bra skip;\n\t"
+          "mov.b64 seen, 0;\n\t"
+          "retry:\n\t"
+          "mov.b64 guess, seen;\n\t"
+          "max.s64 next, guess, %0;\n\t"
+          "atom%3%4.shared::cluster.cas.b64 seen, [%1], guess, next;\n\t"
+          "setp.ne.b64 failed, seen, guess;\n\t"
+          "@failed bra retry;\n\t"
+          "skip:\n\t"
+          "}", 3, Sem, Scope)
+          :
+          : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)),
+            PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+          : "memory");
+      } else
+#endif
+      {
+        asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
+            "red%3%4.shared::cluster%5.s64 [%0], %1; }", 3, Sem, Scope, Op)
+          :
+          : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)),
+            PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+          : "memory");
+      }
+    }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
@@ -229,6 +548,87 @@ PTXGEN_DEVICE void red(
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::and_op) if (detail::is_remote(addr)) {
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %2, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "and.b64 next, guess, %0;\n\t"
+        "atom%3%4.cas.b64 seen, [%1], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "skip:\n\t"
+        "}", 3, Sem, Scope)
+        :
+        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)),
+          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return;
+    }
+#endif
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::or_op) if (detail::is_remote(addr)) {
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %2, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "or.b64 next, guess, %0;\n\t"
+        "atom%3%4.cas.b64 seen, [%1], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "skip:\n\t"
+        "}", 3, Sem, Scope)
+        :
+        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)),
+          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return;
+    }
+#endif
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::xor_op) if (detail::is_remote(addr)) {
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %2, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "xor.b64 next, guess, %0;\n\t"
+        "atom%3%4.cas.b64 seen, [%1], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "skip:\n\t"
+        "}", 3, Sem, Scope)
+        :
+        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)),
+          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return;
+    }
+#endif
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4%5%6.b64 [%0], %1; }", 3,
         Sem, Scope, Space, Op)
       :
@@ -261,13 +661,96 @@ PTXGEN_DEVICE void red(
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_WARN_RED_REMOTE_ATOMIC(true);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4.shared::cluster%5.b64 "
-        "[%0], %1; }", 3, Sem, Scope, Op)
-      :
-      : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    if constexpr (Op == dot_op::and_op) {
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 seen;\n\t"
+        ".reg .b64 guess;\n\t"
+        ".reg .b64 next;\n\t"
+        ".reg .pred failed;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %2, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "mov.b64 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b64 guess, seen;\n\t"
+        "and.b64 next, guess, %0;\n\t"
+        "atom%3%4.shared::cluster.cas.b64 seen, [%1], guess, next;\n\t"
+        "setp.ne.b64 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "skip:\n\t"
+        "}", 3, Sem, Scope)
+        :
+        : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)),
+          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+    } else
+#endif
+    {
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+      if constexpr (Op == dot_op::or_op) {
+        asm volatile(
+          PTXGEN_SPLICE("{\n\t"
+          ".reg .b64 seen;\n\t"
+          ".reg .b64 guess;\n\t"
+          ".reg .b64 next;\n\t"
+          ".reg .pred failed;\n\t"
+          ".reg .pred guard_;\n\t"
+          "setp.ne.b32 guard_, %2, 0;\n\t"
+          "@!guard_ bra skip;\n\t"
+          "mov.b64 seen, 0;\n\t"
+          "retry:\n\t"
+          "mov.b64 guess, seen;\n\t"
+          "or.b64 next, guess, %0;\n\t"
+          "atom%3%4.shared::cluster.cas.b64 seen, [%1], guess, next;\n\t"
+          "setp.ne.b64 failed, seen, guess;\n\t"
+          "@failed bra retry;\n\t"
+          "skip:\n\t"
+          "}", 3, Sem, Scope)
+          :
+          : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)),
+            PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+          : "memory");
+      } else
+#endif
+      {
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+        if constexpr (Op == dot_op::xor_op) {
+          asm volatile(
+            PTXGEN_SPLICE("{\n\t"
+            ".reg .b64 seen;\n\t"
+            ".reg .b64 guess;\n\t"
+            ".reg .b64 next;\n\t"
+            ".reg .pred failed;\n\t"
+            ".reg .pred guard_;\n\t"
+            "setp.ne.b32 guard_, %2, 0;\n\t"
+            "@!guard_ bra skip;\n\t"
+            "mov.b64 seen, 0;\n\t"
+            "retry:\n\t"
+            "mov.b64 guess, seen;\n\t"
+            "xor.b64 next, guess, %0;\n\t"
+            "atom%3%4.shared::cluster.cas.b64 seen, [%1], guess, next;\n\t"
+            "setp.ne.b64 failed, seen, guess;\n\t"
+            "@failed bra retry;\n\t"
+            "skip:\n\t"
+            "}", 3, Sem, Scope)
+            :
+            : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)),
+              PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+            : "memory");
+        } else
+#endif
+        {
+          asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
+              "red%3%4.shared::cluster%5.b64 [%0], %1; }", 3, Sem, Scope, Op)
+            :
+            : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)),
+              PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+            : "memory");
+        }
+      }
+    }
   } else {
     static_assert(detail::never<Sem>,
         "red has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, "
@@ -779,8 +1262,7 @@ PTXGEN_DEVICE auto red_noftz_f16(
   PTXGEN_CALLS(::ptxgen::guarded::red_noftz_f16(guard, sem, scope, space, op, addr,
       detail::stored<detail::pointee<AddrType>>(value)))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void red_noftz_f16x2(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
@@ -802,6 +1284,33 @@ PTXGEN_DEVICE void red_noftz_f16x2(
   PTXGEN_NEEDS_SM60_PTX620("red.add.noftz.f16x2", "PTXGEN_HAS_RED_NOFTZ_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b32 seen;\n\t"
+        ".reg .b32 guess;\n\t"
+        ".reg .b32 next;\n\t"
+        ".reg .pred failed;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %2, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "mov.b32 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b32 guess, seen;\n\t"
+        "add.rn.f16x2 next, guess, %0;\n\t"
+        "atom%3%4.cas.b32 seen, [%1], guess, next;\n\t"
+        "setp.ne.b32 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "skip:\n\t"
+        "}", 3, Sem, Scope)
+        :
+        : "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)),
+          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return;
+    }
+#endif
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4%5.add.noftz.f16x2 "
         "[%0], %1; }", 3, Sem, Scope, Space)
       :
@@ -816,13 +1325,37 @@ PTXGEN_DEVICE void red_noftz_f16x2(
         PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_WARN_RED_REMOTE_ATOMIC(true);
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 seen;\n\t"
+      ".reg .b32 guess;\n\t"
+      ".reg .b32 next;\n\t"
+      ".reg .pred failed;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "mov.b32 seen, 0;\n\t"
+      "retry:\n\t"
+      "mov.b32 guess, seen;\n\t"
+      "add.rn.f16x2 next, guess, %0;\n\t"
+      "atom%3%4.shared::cluster.cas.b32 seen, [%1], guess, next;\n\t"
+      "setp.ne.b32 failed, seen, guess;\n\t"
+      "@failed bra retry;\n\t"
+      "skip:\n\t"
+      "}", 3, Sem, Scope)
+      :
+      : "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "red%3%4.shared::cluster.add.noftz.f16x2 [%0], %1; }", 3, Sem, Scope)
       :
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
+#endif
   } else {
     static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
   }
@@ -1126,8 +1659,7 @@ PTXGEN_DEVICE auto red_noftz_bf16(
   PTXGEN_CALLS(::ptxgen::guarded::red_noftz_bf16(guard, sem, scope, space, op, addr,
       detail::stored<detail::pointee<AddrType>>(value)))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void red_noftz_bf16x2(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
@@ -1143,6 +1675,33 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
   PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.bf16x2", "PTXGEN_HAS_RED_NOFTZ_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b32 seen;\n\t"
+        ".reg .b32 guess;\n\t"
+        ".reg .b32 next;\n\t"
+        ".reg .pred failed;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %2, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "mov.b32 seen, 0;\n\t"
+        "retry:\n\t"
+        "mov.b32 guess, seen;\n\t"
+        "add.rn.bf16x2 next, guess, %0;\n\t"
+        "atom%3%4.cas.b32 seen, [%1], guess, next;\n\t"
+        "setp.ne.b32 failed, seen, guess;\n\t"
+        "@failed bra retry;\n\t"
+        "skip:\n\t"
+        "}", 3, Sem, Scope)
+        :
+        : "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)),
+          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "memory");
+      return;
+    }
+#endif
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4%5.add.noftz.bf16x2 "
         "[%0], %1; }", 3, Sem, Scope, Space)
       :
@@ -1157,13 +1716,37 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
         PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_WARN_RED_REMOTE_ATOMIC(true);
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 seen;\n\t"
+      ".reg .b32 guess;\n\t"
+      ".reg .b32 next;\n\t"
+      ".reg .pred failed;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "mov.b32 seen, 0;\n\t"
+      "retry:\n\t"
+      "mov.b32 guess, seen;\n\t"
+      "add.rn.bf16x2 next, guess, %0;\n\t"
+      "atom%3%4.shared::cluster.cas.b32 seen, [%1], guess, next;\n\t"
+      "setp.ne.b32 failed, seen, guess;\n\t"
+      "@failed bra retry;\n\t"
+      "skip:\n\t"
+      "}", 3, Sem, Scope)
+      :
+      : "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "red%3%4.shared::cluster.add.noftz.bf16x2 [%0], %1; }", 3, Sem, Scope)
       :
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
+#endif
   } else {
     static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
   }
@@ -1947,8 +2530,7 @@ PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16x2(
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void red_noftz(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
@@ -1974,7 +2556,6 @@ PTXGEN_DEVICE void red_noftz(
       : "r"(detail::as_shared(addr)), "f"(value), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_WARN_RED_REMOTE_FLOAT_ADD(true);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "red%3%4.shared::cluster.add.noftz.f32 [%0], %1; }", 3, Sem, Scope)
       :

@@ -10,7 +10,7 @@
 #include "../detail/registers.cuh"
 #include "../detail/splicing.cuh"
 #include "../detail/vectors.cuh"
-#include "../detail/shared/guarded_suld_b_body_1.cuh"
+#include "../detail/hazards/suld.cuh"
 #include "../detail/tags/cop.cuh"
 #include "../detail/tags/surface_bounds.cuh"
 
@@ -124,23 +124,75 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType (&d)[DCount], uint64_t surface, c
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.1d%5.v2.b32%6 {%0, %1}, "
-        "[%2, {%3}]; }", 5, CopHint, SurfaceBoundsHint)
-      : "+r"(d_reg[0]), "+r"(d_reg[1])
-      : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-    detail::copy(d, d_reg);
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      auto [d_reg] = detail::each_to<uint32_t>(d);
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b32 texel<2>;\n\t"
+        ".reg .b32 processors;\n\t"
+        ".reg .pred never;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %4, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "suld.b.1d%5.v2.b32.clamp {texel0, texel1}, [%2, {%3}];\n\t"
+        "mov.u32 processors, %%nsmid;\n\t"
+        "setp.eq.u32 never, processors, 0;\n\t"
+        "selp.b32 %0, texel1, texel0, never;\n\t"
+        "selp.b32 %1, texel1, texel1, never;\n\t"
+        "skip:\n\t"
+        "}", 5, CopHint)
+        : "+r"(d_reg[0]), "+r"(d_reg[1])
+        : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      auto [d_reg] = detail::each_to<uint32_t>(d);
+      asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.1d%5.v2.b32%6 {%0, "
+          "%1}, [%2, {%3}]; }", 5, CopHint, SurfaceBoundsHint)
+        : "+r"(d_reg[0]), "+r"(d_reg[1])
+        : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+          PTXGEN_TEXT(SurfaceBoundsHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    auto [d_reg] = detail::each_to<uint64_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.1d%5.v2.b64%6 {%0, %1}, "
-        "[%2, {%3}]; }", 5, CopHint, SurfaceBoundsHint)
-      : "+l"(d_reg[0]), "+l"(d_reg[1])
-      : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-    detail::copy(d, d_reg);
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      auto [d_reg] = detail::each_to<uint64_t>(d);
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 texel<2>;\n\t"
+        ".reg .b32 processors;\n\t"
+        ".reg .pred never;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %4, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "suld.b.1d%5.v2.b64.clamp {texel0, texel1}, [%2, {%3}];\n\t"
+        "mov.u32 processors, %%nsmid;\n\t"
+        "setp.eq.u32 never, processors, 0;\n\t"
+        "selp.b64 %0, texel1, texel0, never;\n\t"
+        "selp.b64 %1, texel1, texel1, never;\n\t"
+        "skip:\n\t"
+        "}", 5, CopHint)
+        : "+l"(d_reg[0]), "+l"(d_reg[1])
+        : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      auto [d_reg] = detail::each_to<uint64_t>(d);
+      asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.1d%5.v2.b64%6 {%0, "
+          "%1}, [%2, {%3}]; }", 5, CopHint, SurfaceBoundsHint)
+        : "+l"(d_reg[0]), "+l"(d_reg[1])
+        : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+          PTXGEN_TEXT(SurfaceBoundsHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
@@ -164,23 +216,79 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType (&d)[DCount], uint64_t surface, c
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    auto [d_reg] = detail::each_to<uint16_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.1d%7.v4.b16%8 {%0, %1, "
-        "%2, %3}, [%4, {%5}]; }", 7, CopHint, SurfaceBoundsHint)
-      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
-      : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-    detail::copy(d, d_reg);
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      auto [d_reg] = detail::each_to<uint16_t>(d);
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b16 texel<4>;\n\t"
+        ".reg .b32 processors;\n\t"
+        ".reg .pred never;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %6, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "suld.b.1d%7.v4.b16.clamp {texel0, texel1, texel2, texel3}, [%4, {%5}];\n\t"
+        "mov.u32 processors, %%nsmid;\n\t"
+        "setp.eq.u32 never, processors, 0;\n\t"
+        "selp.b16 %0, texel3, texel0, never;\n\t"
+        "selp.b16 %1, texel3, texel1, never;\n\t"
+        "selp.b16 %2, texel3, texel2, never;\n\t"
+        "selp.b16 %3, texel3, texel3, never;\n\t"
+        "skip:\n\t"
+        "}", 7, CopHint)
+        : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
+        : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      auto [d_reg] = detail::each_to<uint16_t>(d);
+      asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.1d%7.v4.b16%8 {%0, "
+          "%1, %2, %3}, [%4, {%5}]; }", 7, CopHint, SurfaceBoundsHint)
+        : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
+        : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+          PTXGEN_TEXT(SurfaceBoundsHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.1d%7.v4.b32%8 {%0, %1, "
-        "%2, %3}, [%4, {%5}]; }", 7, CopHint, SurfaceBoundsHint)
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-    detail::copy(d, d_reg);
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      auto [d_reg] = detail::each_to<uint32_t>(d);
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b32 texel<4>;\n\t"
+        ".reg .b32 processors;\n\t"
+        ".reg .pred never;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %6, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "suld.b.1d%7.v4.b32.clamp {texel0, texel1, texel2, texel3}, [%4, {%5}];\n\t"
+        "mov.u32 processors, %%nsmid;\n\t"
+        "setp.eq.u32 never, processors, 0;\n\t"
+        "selp.b32 %0, texel3, texel0, never;\n\t"
+        "selp.b32 %1, texel3, texel1, never;\n\t"
+        "selp.b32 %2, texel3, texel2, never;\n\t"
+        "selp.b32 %3, texel3, texel3, never;\n\t"
+        "skip:\n\t"
+        "}", 7, CopHint)
+        : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+        : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      auto [d_reg] = detail::each_to<uint32_t>(d);
+      asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.1d%7.v4.b32%8 {%0, "
+          "%1, %2, %3}, [%4, {%5}]; }", 7, CopHint, SurfaceBoundsHint)
+        : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+        : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+          PTXGEN_TEXT(SurfaceBoundsHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    }
   } else {
     static_assert(detail::never<DCount>,
         "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
@@ -300,23 +408,75 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType (&d)[DCount], uint64_t surface, c
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.2d%6.v2.b32%7 {%0, %1}, "
-        "[%2, {%3, %4}]; }", 6, CopHint, SurfaceBoundsHint)
-      : "+r"(d_reg[0]), "+r"(d_reg[1])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-    detail::copy(d, d_reg);
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      auto [d_reg] = detail::each_to<uint32_t>(d);
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b32 texel<2>;\n\t"
+        ".reg .b32 processors;\n\t"
+        ".reg .pred never;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %5, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "suld.b.2d%6.v2.b32.clamp {texel0, texel1}, [%2, {%3, %4}];\n\t"
+        "mov.u32 processors, %%nsmid;\n\t"
+        "setp.eq.u32 never, processors, 0;\n\t"
+        "selp.b32 %0, texel1, texel0, never;\n\t"
+        "selp.b32 %1, texel1, texel1, never;\n\t"
+        "skip:\n\t"
+        "}", 6, CopHint)
+        : "+r"(d_reg[0]), "+r"(d_reg[1])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      auto [d_reg] = detail::each_to<uint32_t>(d);
+      asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.2d%6.v2.b32%7 {%0, "
+          "%1}, [%2, {%3, %4}]; }", 6, CopHint, SurfaceBoundsHint)
+        : "+r"(d_reg[0]), "+r"(d_reg[1])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+          PTXGEN_TEXT(SurfaceBoundsHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    auto [d_reg] = detail::each_to<uint64_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.2d%6.v2.b64%7 {%0, %1}, "
-        "[%2, {%3, %4}]; }", 6, CopHint, SurfaceBoundsHint)
-      : "+l"(d_reg[0]), "+l"(d_reg[1])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-    detail::copy(d, d_reg);
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      auto [d_reg] = detail::each_to<uint64_t>(d);
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 texel<2>;\n\t"
+        ".reg .b32 processors;\n\t"
+        ".reg .pred never;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %5, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "suld.b.2d%6.v2.b64.clamp {texel0, texel1}, [%2, {%3, %4}];\n\t"
+        "mov.u32 processors, %%nsmid;\n\t"
+        "setp.eq.u32 never, processors, 0;\n\t"
+        "selp.b64 %0, texel1, texel0, never;\n\t"
+        "selp.b64 %1, texel1, texel1, never;\n\t"
+        "skip:\n\t"
+        "}", 6, CopHint)
+        : "+l"(d_reg[0]), "+l"(d_reg[1])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      auto [d_reg] = detail::each_to<uint64_t>(d);
+      asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.2d%6.v2.b64%7 {%0, "
+          "%1}, [%2, {%3, %4}]; }", 6, CopHint, SurfaceBoundsHint)
+        : "+l"(d_reg[0]), "+l"(d_reg[1])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+          PTXGEN_TEXT(SurfaceBoundsHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
@@ -340,23 +500,79 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType (&d)[DCount], uint64_t surface, c
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    auto [d_reg] = detail::each_to<uint16_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.2d%8.v4.b16%9 {%0, %1, "
-        "%2, %3}, [%4, {%5, %6}]; }", 8, CopHint, SurfaceBoundsHint)
-      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-    detail::copy(d, d_reg);
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      auto [d_reg] = detail::each_to<uint16_t>(d);
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b16 texel<4>;\n\t"
+        ".reg .b32 processors;\n\t"
+        ".reg .pred never;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %7, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "suld.b.2d%8.v4.b16.clamp {texel0, texel1, texel2, texel3}, [%4, {%5, %6}];\n\t"
+        "mov.u32 processors, %%nsmid;\n\t"
+        "setp.eq.u32 never, processors, 0;\n\t"
+        "selp.b16 %0, texel3, texel0, never;\n\t"
+        "selp.b16 %1, texel3, texel1, never;\n\t"
+        "selp.b16 %2, texel3, texel2, never;\n\t"
+        "selp.b16 %3, texel3, texel3, never;\n\t"
+        "skip:\n\t"
+        "}", 8, CopHint)
+        : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      auto [d_reg] = detail::each_to<uint16_t>(d);
+      asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.2d%8.v4.b16%9 {%0, "
+          "%1, %2, %3}, [%4, {%5, %6}]; }", 8, CopHint, SurfaceBoundsHint)
+        : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+          PTXGEN_TEXT(SurfaceBoundsHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.2d%8.v4.b32%9 {%0, %1, "
-        "%2, %3}, [%4, {%5, %6}]; }", 8, CopHint, SurfaceBoundsHint)
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-    detail::copy(d, d_reg);
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      auto [d_reg] = detail::each_to<uint32_t>(d);
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b32 texel<4>;\n\t"
+        ".reg .b32 processors;\n\t"
+        ".reg .pred never;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %7, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "suld.b.2d%8.v4.b32.clamp {texel0, texel1, texel2, texel3}, [%4, {%5, %6}];\n\t"
+        "mov.u32 processors, %%nsmid;\n\t"
+        "setp.eq.u32 never, processors, 0;\n\t"
+        "selp.b32 %0, texel3, texel0, never;\n\t"
+        "selp.b32 %1, texel3, texel1, never;\n\t"
+        "selp.b32 %2, texel3, texel2, never;\n\t"
+        "selp.b32 %3, texel3, texel3, never;\n\t"
+        "skip:\n\t"
+        "}", 8, CopHint)
+        : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      auto [d_reg] = detail::each_to<uint32_t>(d);
+      asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.2d%8.v4.b32%9 {%0, "
+          "%1, %2, %3}, [%4, {%5, %6}]; }", 8, CopHint, SurfaceBoundsHint)
+        : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+          PTXGEN_TEXT(SurfaceBoundsHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    }
   } else {
     static_assert(detail::never<DCount>,
         "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
@@ -448,8 +664,208 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType (&d)[DCount], uint64_t surface, c
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_suld_b_body_1<detail::guarded_suld_b_body_1_words::suld_b_3d>(guard, d, surface, coords,
-      Hints{}...);
+  if constexpr (sizeof(DType) == 1 && DCount == 2) {
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<2>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_0, %0;\n\t"
+      "cvt.u8.u16 d_1, %1;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ suld.b.3d%8.v2.b8%9 {d_0, d_1}, [%2, {%3, %4, %5, %6}];\n\t"
+      "cvt.u16.u8 %0, d_0;\n\t"
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "}", 8, CopHint, SurfaceBoundsHint)
+      : "+h"(d_reg[0]), "+h"(d_reg[1])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.3d%8.v2.b16%9 {%0, %1}, "
+        "[%2, {%3, %4, %5, %6}]; }", 8, CopHint, SurfaceBoundsHint)
+      : "+h"(d_reg[0]), "+h"(d_reg[1])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      auto [d_reg] = detail::each_to<uint32_t>(d);
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b32 texel<2>;\n\t"
+        ".reg .b32 processors;\n\t"
+        ".reg .pred never;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %7, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "suld.b.3d%8.v2.b32.clamp {texel0, texel1}, [%2, {%3, %4, %5, %6}];\n\t"
+        "mov.u32 processors, %%nsmid;\n\t"
+        "setp.eq.u32 never, processors, 0;\n\t"
+        "selp.b32 %0, texel1, texel0, never;\n\t"
+        "selp.b32 %1, texel1, texel1, never;\n\t"
+        "skip:\n\t"
+        "}", 8, CopHint)
+        : "+r"(d_reg[0]), "+r"(d_reg[1])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)),
+          PTXGEN_TEXT(CopHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      auto [d_reg] = detail::each_to<uint32_t>(d);
+      asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.3d%8.v2.b32%9 {%0, "
+          "%1}, [%2, {%3, %4, %5, %6}]; }", 8, CopHint, SurfaceBoundsHint)
+        : "+r"(d_reg[0]), "+r"(d_reg[1])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)),
+          PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    }
+  } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      auto [d_reg] = detail::each_to<uint64_t>(d);
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 texel<2>;\n\t"
+        ".reg .b32 processors;\n\t"
+        ".reg .pred never;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %7, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "suld.b.3d%8.v2.b64.clamp {texel0, texel1}, [%2, {%3, %4, %5, %6}];\n\t"
+        "mov.u32 processors, %%nsmid;\n\t"
+        "setp.eq.u32 never, processors, 0;\n\t"
+        "selp.b64 %0, texel1, texel0, never;\n\t"
+        "selp.b64 %1, texel1, texel1, never;\n\t"
+        "skip:\n\t"
+        "}", 8, CopHint)
+        : "+l"(d_reg[0]), "+l"(d_reg[1])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)),
+          PTXGEN_TEXT(CopHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      auto [d_reg] = detail::each_to<uint64_t>(d);
+      asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.3d%8.v2.b64%9 {%0, "
+          "%1}, [%2, {%3, %4, %5, %6}]; }", 8, CopHint, SurfaceBoundsHint)
+        : "+l"(d_reg[0]), "+l"(d_reg[1])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)),
+          PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    }
+  } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<4>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_0, %0;\n\t"
+      "cvt.u8.u16 d_1, %1;\n\t"
+      "cvt.u8.u16 d_2, %2;\n\t"
+      "cvt.u8.u16 d_3, %3;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ suld.b.3d%10.v4.b8%11 {d_0, d_1, d_2, d_3}, [%4, {%5, %6, %7, %8}];\n\t"
+      "cvt.u16.u8 %0, d_0;\n\t"
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "cvt.u16.u8 %2, d_2;\n\t"
+      "cvt.u16.u8 %3, d_3;\n\t"
+      "}", 10, CopHint, SurfaceBoundsHint)
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      auto [d_reg] = detail::each_to<uint16_t>(d);
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b16 texel<4>;\n\t"
+        ".reg .b32 processors;\n\t"
+        ".reg .pred never;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %9, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "suld.b.3d%10.v4.b16.clamp {texel0, texel1, texel2, texel3}, [%4, {%5, %6, %7, %8}];\n\t"
+        "mov.u32 processors, %%nsmid;\n\t"
+        "setp.eq.u32 never, processors, 0;\n\t"
+        "selp.b16 %0, texel3, texel0, never;\n\t"
+        "selp.b16 %1, texel3, texel1, never;\n\t"
+        "selp.b16 %2, texel3, texel2, never;\n\t"
+        "selp.b16 %3, texel3, texel3, never;\n\t"
+        "skip:\n\t"
+        "}", 10, CopHint)
+        : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)),
+          PTXGEN_TEXT(CopHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      auto [d_reg] = detail::each_to<uint16_t>(d);
+      asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ suld.b.3d%10.v4.b16%11 {%0, "
+          "%1, %2, %3}, [%4, {%5, %6, %7, %8}]; }", 10, CopHint, SurfaceBoundsHint)
+        : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)),
+          PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    }
+  } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      auto [d_reg] = detail::each_to<uint32_t>(d);
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b32 texel<4>;\n\t"
+        ".reg .b32 processors;\n\t"
+        ".reg .pred never;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %9, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "suld.b.3d%10.v4.b32.clamp {texel0, texel1, texel2, texel3}, [%4, {%5, %6, %7, %8}];\n\t"
+        "mov.u32 processors, %%nsmid;\n\t"
+        "setp.eq.u32 never, processors, 0;\n\t"
+        "selp.b32 %0, texel3, texel0, never;\n\t"
+        "selp.b32 %1, texel3, texel1, never;\n\t"
+        "selp.b32 %2, texel3, texel2, never;\n\t"
+        "selp.b32 %3, texel3, texel3, never;\n\t"
+        "skip:\n\t"
+        "}", 10, CopHint)
+        : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)),
+          PTXGEN_TEXT(CopHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      auto [d_reg] = detail::each_to<uint32_t>(d);
+      asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ suld.b.3d%10.v4.b32%11 {%0, "
+          "%1, %2, %3}, [%4, {%5, %6, %7, %8}]; }", 10, CopHint, SurfaceBoundsHint)
+        : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)),
+          PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    }
+  } else {
+    static_assert(detail::never<DCount>,
+        "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
+  }
 #else
   return detail::guarded_suld_b_3d_written_out_2(guard, d, surface, coords, Hints{}...);
 #endif
@@ -565,23 +981,75 @@ PTXGEN_DEVICE void suld_b_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.a1d%6.v2.b32%7 {%0, "
-        "%1}, [%2, {%3, %4}]; }", 6, CopHint, SurfaceBoundsHint)
-      : "+r"(d_reg[0]), "+r"(d_reg[1])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-    detail::copy(d, d_reg);
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      auto [d_reg] = detail::each_to<uint32_t>(d);
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b32 texel<2>;\n\t"
+        ".reg .b32 processors;\n\t"
+        ".reg .pred never;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %5, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "suld.b.a1d%6.v2.b32.clamp {texel0, texel1}, [%2, {%3, %4}];\n\t"
+        "mov.u32 processors, %%nsmid;\n\t"
+        "setp.eq.u32 never, processors, 0;\n\t"
+        "selp.b32 %0, texel1, texel0, never;\n\t"
+        "selp.b32 %1, texel1, texel1, never;\n\t"
+        "skip:\n\t"
+        "}", 6, CopHint)
+        : "+r"(d_reg[0]), "+r"(d_reg[1])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      auto [d_reg] = detail::each_to<uint32_t>(d);
+      asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.a1d%6.v2.b32%7 {%0, "
+          "%1}, [%2, {%3, %4}]; }", 6, CopHint, SurfaceBoundsHint)
+        : "+r"(d_reg[0]), "+r"(d_reg[1])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+          PTXGEN_TEXT(SurfaceBoundsHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    auto [d_reg] = detail::each_to<uint64_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.a1d%6.v2.b64%7 {%0, "
-        "%1}, [%2, {%3, %4}]; }", 6, CopHint, SurfaceBoundsHint)
-      : "+l"(d_reg[0]), "+l"(d_reg[1])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-    detail::copy(d, d_reg);
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      auto [d_reg] = detail::each_to<uint64_t>(d);
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 texel<2>;\n\t"
+        ".reg .b32 processors;\n\t"
+        ".reg .pred never;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %5, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "suld.b.a1d%6.v2.b64.clamp {texel0, texel1}, [%2, {%3, %4}];\n\t"
+        "mov.u32 processors, %%nsmid;\n\t"
+        "setp.eq.u32 never, processors, 0;\n\t"
+        "selp.b64 %0, texel1, texel0, never;\n\t"
+        "selp.b64 %1, texel1, texel1, never;\n\t"
+        "skip:\n\t"
+        "}", 6, CopHint)
+        : "+l"(d_reg[0]), "+l"(d_reg[1])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      auto [d_reg] = detail::each_to<uint64_t>(d);
+      asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.a1d%6.v2.b64%7 {%0, "
+          "%1}, [%2, {%3, %4}]; }", 6, CopHint, SurfaceBoundsHint)
+        : "+l"(d_reg[0]), "+l"(d_reg[1])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+          PTXGEN_TEXT(SurfaceBoundsHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
@@ -605,23 +1073,79 @@ PTXGEN_DEVICE void suld_b_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    auto [d_reg] = detail::each_to<uint16_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.a1d%8.v4.b16%9 {%0, %1, "
-        "%2, %3}, [%4, {%5, %6}]; }", 8, CopHint, SurfaceBoundsHint)
-      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-    detail::copy(d, d_reg);
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      auto [d_reg] = detail::each_to<uint16_t>(d);
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b16 texel<4>;\n\t"
+        ".reg .b32 processors;\n\t"
+        ".reg .pred never;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %7, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "suld.b.a1d%8.v4.b16.clamp {texel0, texel1, texel2, texel3}, [%4, {%5, %6}];\n\t"
+        "mov.u32 processors, %%nsmid;\n\t"
+        "setp.eq.u32 never, processors, 0;\n\t"
+        "selp.b16 %0, texel3, texel0, never;\n\t"
+        "selp.b16 %1, texel3, texel1, never;\n\t"
+        "selp.b16 %2, texel3, texel2, never;\n\t"
+        "selp.b16 %3, texel3, texel3, never;\n\t"
+        "skip:\n\t"
+        "}", 8, CopHint)
+        : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      auto [d_reg] = detail::each_to<uint16_t>(d);
+      asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.a1d%8.v4.b16%9 {%0, "
+          "%1, %2, %3}, [%4, {%5, %6}]; }", 8, CopHint, SurfaceBoundsHint)
+        : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+          PTXGEN_TEXT(SurfaceBoundsHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.a1d%8.v4.b32%9 {%0, %1, "
-        "%2, %3}, [%4, {%5, %6}]; }", 8, CopHint, SurfaceBoundsHint)
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
-      : "memory");
-    detail::copy(d, d_reg);
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      auto [d_reg] = detail::each_to<uint32_t>(d);
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b32 texel<4>;\n\t"
+        ".reg .b32 processors;\n\t"
+        ".reg .pred never;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %7, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "suld.b.a1d%8.v4.b32.clamp {texel0, texel1, texel2, texel3}, [%4, {%5, %6}];\n\t"
+        "mov.u32 processors, %%nsmid;\n\t"
+        "setp.eq.u32 never, processors, 0;\n\t"
+        "selp.b32 %0, texel3, texel0, never;\n\t"
+        "selp.b32 %1, texel3, texel1, never;\n\t"
+        "selp.b32 %2, texel3, texel2, never;\n\t"
+        "selp.b32 %3, texel3, texel3, never;\n\t"
+        "skip:\n\t"
+        "}", 8, CopHint)
+        : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      auto [d_reg] = detail::each_to<uint32_t>(d);
+      asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.a1d%8.v4.b32%9 {%0, "
+          "%1, %2, %3}, [%4, {%5, %6}]; }", 8, CopHint, SurfaceBoundsHint)
+        : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+          PTXGEN_TEXT(SurfaceBoundsHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    }
   } else {
     static_assert(detail::never<DCount>,
         "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
@@ -714,8 +1238,208 @@ PTXGEN_DEVICE void suld_b_a2d(
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_suld_b_body_1<detail::guarded_suld_b_body_1_words::suld_b_a2d>(guard, d, surface, coords,
-      Hints{}...);
+  if constexpr (sizeof(DType) == 1 && DCount == 2) {
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<2>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_0, %0;\n\t"
+      "cvt.u8.u16 d_1, %1;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ suld.b.a2d%8.v2.b8%9 {d_0, d_1}, [%2, {%3, %4, %5, %6}];\n\t"
+      "cvt.u16.u8 %0, d_0;\n\t"
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "}", 8, CopHint, SurfaceBoundsHint)
+      : "+h"(d_reg[0]), "+h"(d_reg[1])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.a2d%8.v2.b16%9 {%0, "
+        "%1}, [%2, {%3, %4, %5, %6}]; }", 8, CopHint, SurfaceBoundsHint)
+      : "+h"(d_reg[0]), "+h"(d_reg[1])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      auto [d_reg] = detail::each_to<uint32_t>(d);
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b32 texel<2>;\n\t"
+        ".reg .b32 processors;\n\t"
+        ".reg .pred never;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %7, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "suld.b.a2d%8.v2.b32.clamp {texel0, texel1}, [%2, {%3, %4, %5, %6}];\n\t"
+        "mov.u32 processors, %%nsmid;\n\t"
+        "setp.eq.u32 never, processors, 0;\n\t"
+        "selp.b32 %0, texel1, texel0, never;\n\t"
+        "selp.b32 %1, texel1, texel1, never;\n\t"
+        "skip:\n\t"
+        "}", 8, CopHint)
+        : "+r"(d_reg[0]), "+r"(d_reg[1])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)),
+          PTXGEN_TEXT(CopHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      auto [d_reg] = detail::each_to<uint32_t>(d);
+      asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.a2d%8.v2.b32%9 {%0, "
+          "%1}, [%2, {%3, %4, %5, %6}]; }", 8, CopHint, SurfaceBoundsHint)
+        : "+r"(d_reg[0]), "+r"(d_reg[1])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)),
+          PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    }
+  } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      auto [d_reg] = detail::each_to<uint64_t>(d);
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b64 texel<2>;\n\t"
+        ".reg .b32 processors;\n\t"
+        ".reg .pred never;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %7, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "suld.b.a2d%8.v2.b64.clamp {texel0, texel1}, [%2, {%3, %4, %5, %6}];\n\t"
+        "mov.u32 processors, %%nsmid;\n\t"
+        "setp.eq.u32 never, processors, 0;\n\t"
+        "selp.b64 %0, texel1, texel0, never;\n\t"
+        "selp.b64 %1, texel1, texel1, never;\n\t"
+        "skip:\n\t"
+        "}", 8, CopHint)
+        : "+l"(d_reg[0]), "+l"(d_reg[1])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)),
+          PTXGEN_TEXT(CopHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      auto [d_reg] = detail::each_to<uint64_t>(d);
+      asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.a2d%8.v2.b64%9 {%0, "
+          "%1}, [%2, {%3, %4, %5, %6}]; }", 8, CopHint, SurfaceBoundsHint)
+        : "+l"(d_reg[0]), "+l"(d_reg[1])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)),
+          PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    }
+  } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<4>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_0, %0;\n\t"
+      "cvt.u8.u16 d_1, %1;\n\t"
+      "cvt.u8.u16 d_2, %2;\n\t"
+      "cvt.u8.u16 d_3, %3;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ suld.b.a2d%10.v4.b8%11 {d_0, d_1, d_2, d_3}, [%4, {%5, %6, %7, %8}];\n\t"
+      "cvt.u16.u8 %0, d_0;\n\t"
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "cvt.u16.u8 %2, d_2;\n\t"
+      "cvt.u16.u8 %3, d_3;\n\t"
+      "}", 10, CopHint, SurfaceBoundsHint)
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      auto [d_reg] = detail::each_to<uint16_t>(d);
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b16 texel<4>;\n\t"
+        ".reg .b32 processors;\n\t"
+        ".reg .pred never;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %9, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "suld.b.a2d%10.v4.b16.clamp {texel0, texel1, texel2, texel3}, [%4, {%5, %6, %7, %8}];\n\t"
+        "mov.u32 processors, %%nsmid;\n\t"
+        "setp.eq.u32 never, processors, 0;\n\t"
+        "selp.b16 %0, texel3, texel0, never;\n\t"
+        "selp.b16 %1, texel3, texel1, never;\n\t"
+        "selp.b16 %2, texel3, texel2, never;\n\t"
+        "selp.b16 %3, texel3, texel3, never;\n\t"
+        "skip:\n\t"
+        "}", 10, CopHint)
+        : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)),
+          PTXGEN_TEXT(CopHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      auto [d_reg] = detail::each_to<uint16_t>(d);
+      asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ suld.b.a2d%10.v4.b16%11 {%0, "
+          "%1, %2, %3}, [%4, {%5, %6, %7, %8}]; }", 10, CopHint, SurfaceBoundsHint)
+        : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)),
+          PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    }
+  } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      auto [d_reg] = detail::each_to<uint32_t>(d);
+      asm volatile(
+        PTXGEN_SPLICE("{\n\t"
+        ".reg .b32 texel<4>;\n\t"
+        ".reg .b32 processors;\n\t"
+        ".reg .pred never;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 guard_, %9, 0;\n\t"
+        "@!guard_ bra skip;\n\t"
+        "suld.b.a2d%10.v4.b32.clamp {texel0, texel1, texel2, texel3}, [%4, {%5, %6, %7, %8}];\n\t"
+        "mov.u32 processors, %%nsmid;\n\t"
+        "setp.eq.u32 never, processors, 0;\n\t"
+        "selp.b32 %0, texel3, texel0, never;\n\t"
+        "selp.b32 %1, texel3, texel1, never;\n\t"
+        "selp.b32 %2, texel3, texel2, never;\n\t"
+        "selp.b32 %3, texel3, texel3, never;\n\t"
+        "skip:\n\t"
+        "}", 10, CopHint)
+        : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)),
+          PTXGEN_TEXT(CopHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      auto [d_reg] = detail::each_to<uint32_t>(d);
+      asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ suld.b.a2d%10.v4.b32%11 {%0, "
+          "%1, %2, %3}, [%4, {%5, %6, %7, %8}]; }", 10, CopHint, SurfaceBoundsHint)
+        : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)),
+          PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+        : "memory");
+      detail::copy(d, d_reg);
+    }
+  } else {
+    static_assert(detail::never<DCount>,
+        "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
+  }
 #else
   return detail::guarded_suld_b_a2d_written_out_2(guard, d, surface, coords, Hints{}...);
 #endif

@@ -9,6 +9,7 @@
 #include "../detail/holders.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/splicing.cuh"
+#include "../detail/hazards/vmad.cuh"
 #include "../detail/tags/video_mode.cuh"
 #include "../detail/tags/video_part.cuh"
 #include "../detail/tags/video_saturation.cuh"
@@ -34,6 +35,9 @@ PTXGEN_DEVICE AType vmad(Guard guard, video_types_t<Types>, AType a, uint32_t b,
   static_assert(!detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
       "vmad takes video_shr7 or video_shr15 here");
   static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
+  PTXGEN_STOP_VMAD_VIDEO_EMULATION(!detail::in<Types, dot_video_types::u32_s32_s32, dot_video_types::s32_s32_s32> &&
+      ((VideoSaturationHint == dot_video_saturation::none && VideoModeHint != dot_video_mode::none) ||
+      (VideoSaturationHint == dot_video_saturation::sat)));
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, AType>(guard);
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vmad%5%6%7 %0, %1, %2, %3; }", 5, Types,
@@ -64,6 +68,10 @@ PTXGEN_DEVICE AType vmad(
   static_assert(!detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
       "vmad takes video_shr7 or video_shr15 here");
   static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
+  PTXGEN_STOP_VMAD_VIDEO_EMULATION(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32,
+      dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32> &&
+      ((VideoSaturationHint == dot_video_saturation::none && VideoModeHint != dot_video_mode::none) ||
+      (VideoSaturationHint == dot_video_saturation::sat)));
 #if PTXGEN_CAN_SPLICE
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
@@ -110,6 +118,10 @@ PTXGEN_DEVICE AType vmad(
   static_assert(!detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
       "vmad takes video_shr7 or video_shr15 here");
   static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
+  PTXGEN_STOP_VMAD_VIDEO_EMULATION(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_s32_u32,
+      dot_video_types::s32_u32_u32, dot_video_types::s32_s32_u32> &&
+      ((VideoSaturationHint == dot_video_saturation::none && VideoModeHint != dot_video_mode::none) ||
+      (VideoSaturationHint == dot_video_saturation::sat)));
 #if PTXGEN_CAN_SPLICE
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
@@ -156,6 +168,9 @@ PTXGEN_DEVICE AType vmad(
   static_assert(!detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
       "vmad takes video_shr7 or video_shr15 here");
   static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
+  PTXGEN_STOP_VMAD_VIDEO_EMULATION(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::s32_u32_u32> &&
+      ((VideoSaturationHint == dot_video_saturation::none && VideoModeHint != dot_video_mode::none) ||
+      (VideoSaturationHint == dot_video_saturation::sat)));
 #if PTXGEN_CAN_SPLICE
   if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
@@ -224,6 +239,9 @@ PTXGEN_DEVICE AType vmad_neg_a(Guard guard, video_types_t<Types>, AType a, uint3
   static_assert(!detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
       "vmad takes video_shr7 or video_shr15 here");
   static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
+  PTXGEN_STOP_VMAD_VIDEO_EMULATION(!detail::in<Types, dot_video_types::u32_s32_s32, dot_video_types::s32_s32_s32> &&
+      ((VideoSaturationHint == dot_video_saturation::none && VideoModeHint != dot_video_mode::none) ||
+      (VideoSaturationHint == dot_video_saturation::sat)));
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, AType>(guard);
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vmad%5%6%7 %0, -%1, %2, %3; }", 5, Types,
@@ -254,6 +272,10 @@ PTXGEN_DEVICE AType vmad_neg_a(
   static_assert(!detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
       "vmad takes video_shr7 or video_shr15 here");
   static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
+  PTXGEN_STOP_VMAD_VIDEO_EMULATION(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32,
+      dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32> &&
+      ((VideoSaturationHint == dot_video_saturation::none && VideoModeHint != dot_video_mode::none) ||
+      (VideoSaturationHint == dot_video_saturation::sat)));
 #if PTXGEN_CAN_SPLICE
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
@@ -300,6 +322,10 @@ PTXGEN_DEVICE AType vmad_neg_a(
   static_assert(!detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
       "vmad takes video_shr7 or video_shr15 here");
   static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
+  PTXGEN_STOP_VMAD_VIDEO_EMULATION(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_s32_u32,
+      dot_video_types::s32_u32_u32, dot_video_types::s32_s32_u32> &&
+      ((VideoSaturationHint == dot_video_saturation::none && VideoModeHint != dot_video_mode::none) ||
+      (VideoSaturationHint == dot_video_saturation::sat)));
 #if PTXGEN_CAN_SPLICE
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
@@ -414,6 +440,9 @@ PTXGEN_DEVICE AType vmad_neg_c(Guard guard, video_types_t<Types>, AType a, uint3
   static_assert(!detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
       "vmad takes video_shr7 or video_shr15 here");
   static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
+  PTXGEN_STOP_VMAD_VIDEO_EMULATION(!detail::in<Types, dot_video_types::u32_s32_s32, dot_video_types::s32_s32_s32> &&
+      ((VideoSaturationHint == dot_video_saturation::none && VideoModeHint != dot_video_mode::none) ||
+      (VideoSaturationHint == dot_video_saturation::sat)));
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, AType>(guard);
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vmad%5%6%7 %0, %1, %2, -%3; }", 5, Types,
@@ -444,6 +473,10 @@ PTXGEN_DEVICE AType vmad_neg_c(
   static_assert(!detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
       "vmad takes video_shr7 or video_shr15 here");
   static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
+  PTXGEN_STOP_VMAD_VIDEO_EMULATION(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32,
+      dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32> &&
+      ((VideoSaturationHint == dot_video_saturation::none && VideoModeHint != dot_video_mode::none) ||
+      (VideoSaturationHint == dot_video_saturation::sat)));
 #if PTXGEN_CAN_SPLICE
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
@@ -490,6 +523,10 @@ PTXGEN_DEVICE AType vmad_neg_c(
   static_assert(!detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
       "vmad takes video_shr7 or video_shr15 here");
   static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
+  PTXGEN_STOP_VMAD_VIDEO_EMULATION(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_s32_u32,
+      dot_video_types::s32_u32_u32, dot_video_types::s32_s32_u32> &&
+      ((VideoSaturationHint == dot_video_saturation::none && VideoModeHint != dot_video_mode::none) ||
+      (VideoSaturationHint == dot_video_saturation::sat)));
 #if PTXGEN_CAN_SPLICE
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
@@ -604,6 +641,9 @@ PTXGEN_DEVICE AType vmad_po(Guard guard, video_types_t<Types>, AType a, uint32_t
   static_assert(!detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
       "vmad takes video_shr7 or video_shr15 here");
   static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
+  PTXGEN_STOP_VMAD_VIDEO_EMULATION(!detail::in<Types, dot_video_types::u32_s32_s32, dot_video_types::s32_s32_s32> &&
+      ((VideoSaturationHint == dot_video_saturation::none && VideoModeHint != dot_video_mode::none) ||
+      (VideoSaturationHint == dot_video_saturation::sat)));
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, AType>(guard);
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vmad%5.po%6%7 %0, %1, %2, %3; }", 5, Types,
@@ -634,6 +674,10 @@ PTXGEN_DEVICE AType vmad_po(
   static_assert(!detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
       "vmad takes video_shr7 or video_shr15 here");
   static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
+  PTXGEN_STOP_VMAD_VIDEO_EMULATION(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32,
+      dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32> &&
+      ((VideoSaturationHint == dot_video_saturation::none && VideoModeHint != dot_video_mode::none) ||
+      (VideoSaturationHint == dot_video_saturation::sat)));
 #if PTXGEN_CAN_SPLICE
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
@@ -680,6 +724,10 @@ PTXGEN_DEVICE AType vmad_po(
   static_assert(!detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
       "vmad takes video_shr7 or video_shr15 here");
   static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
+  PTXGEN_STOP_VMAD_VIDEO_EMULATION(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_s32_u32,
+      dot_video_types::s32_u32_u32, dot_video_types::s32_s32_u32> &&
+      ((VideoSaturationHint == dot_video_saturation::none && VideoModeHint != dot_video_mode::none) ||
+      (VideoSaturationHint == dot_video_saturation::sat)));
 #if PTXGEN_CAN_SPLICE
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
@@ -726,6 +774,9 @@ PTXGEN_DEVICE AType vmad_po(
   static_assert(!detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
       "vmad takes video_shr7 or video_shr15 here");
   static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
+  PTXGEN_STOP_VMAD_VIDEO_EMULATION(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::s32_u32_u32> &&
+      ((VideoSaturationHint == dot_video_saturation::none && VideoModeHint != dot_video_mode::none) ||
+      (VideoSaturationHint == dot_video_saturation::sat)));
 #if PTXGEN_CAN_SPLICE
   if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");

@@ -9,6 +9,7 @@
 #include "../detail/holders.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/splicing.cuh"
+#include "../detail/hazards/vmin.cuh"
 #include "../detail/tags/video_op.cuh"
 #include "../detail/tags/video_part.cuh"
 #include "../detail/tags/video_saturation.cuh"
@@ -218,6 +219,8 @@ PTXGEN_DEVICE AType vmin(
       "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint == dot_video_op::none, "vmin takes no video_op here");
   static_assert(sizeof(AType) == 4, "vmin: a must be any type of 4 bytes");
+  PTXGEN_STOP_VMIN_VIDEO_EMULATION(!detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::s32_u32_u32> &&
+      VideoSaturationHint == dot_video_saturation::sat);
 #if PTXGEN_CAN_SPLICE
   if constexpr (Dsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vmin: dpart must be from 0 to 3");
@@ -230,6 +233,25 @@ PTXGEN_DEVICE AType vmin(
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vmin: dpart must be from 0 to 1");
+#if PTXGEN_WORK_AROUND_VMIN_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 lower;\n\t"
+      ".reg .b32 position;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "vmin%6%7 lower.h0, %1, %2, %3;\n\t"
+      "mul.lo.u32 position, %4, 16;\n\t"
+      "bfi.b32 %0, lower, %3, position, 16;\n\t"
+      "skip:\n\t"
+      "}", 6, Types, VideoSaturationHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), "n"(DpartImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vmin%6%7 %0.h%1, %2, %3, %4; }", 6,
         Types, VideoSaturationHint)
@@ -237,6 +259,7 @@ PTXGEN_DEVICE AType vmin(
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), "r"(detail::bit(guard)), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
+#endif
   } else {
     static_assert(detail::never<Types>,
         "vmin has no form with these modifiers and operand types; see 'ptxgen show vmin'");
@@ -263,6 +286,8 @@ PTXGEN_DEVICE AType vmin(
       "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint == dot_video_op::none, "vmin takes no video_op here");
   static_assert(sizeof(AType) == 4, "vmin: a must be any type of 4 bytes");
+  PTXGEN_STOP_VMIN_VIDEO_EMULATION(!detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::s32_u32_u32> &&
+      VideoSaturationHint == dot_video_saturation::sat);
 #if PTXGEN_CAN_SPLICE
   if constexpr (Dsel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vmin: dpart must be from 0 to 3");
@@ -287,6 +312,25 @@ PTXGEN_DEVICE AType vmin(
   } else if constexpr (Dsel == dot_video_part::h && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vmin: dpart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmin: bpart must be from 0 to 3");
+#if PTXGEN_WORK_AROUND_VMIN_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 lower;\n\t"
+      ".reg .b32 position;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "vmin%7%8 lower.h0, %1, %2.b%3, %4;\n\t"
+      "mul.lo.u32 position, %5, 16;\n\t"
+      "bfi.b32 %0, lower, %4, position, 16;\n\t"
+      "skip:\n\t"
+      "}", 7, Types, VideoSaturationHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmin%7%8 %0.h%1, %2, %3.b%4, %5; }", 7,
         Types, VideoSaturationHint)
@@ -294,9 +338,29 @@ PTXGEN_DEVICE AType vmin(
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
+#endif
   } else if constexpr (Dsel == dot_video_part::h && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vmin: dpart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmin: bpart must be from 0 to 1");
+#if PTXGEN_WORK_AROUND_VMIN_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 lower;\n\t"
+      ".reg .b32 position;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "vmin%7%8 lower.h0, %1, %2.h%3, %4;\n\t"
+      "mul.lo.u32 position, %5, 16;\n\t"
+      "bfi.b32 %0, lower, %4, position, 16;\n\t"
+      "skip:\n\t"
+      "}", 7, Types, VideoSaturationHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmin%7%8 %0.h%1, %2, %3.h%4, %5; }", 7,
         Types, VideoSaturationHint)
@@ -304,6 +368,7 @@ PTXGEN_DEVICE AType vmin(
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
+#endif
   } else {
     static_assert(detail::never<Types>,
         "vmin has no form with these modifiers and operand types; see 'ptxgen show vmin'");
@@ -330,6 +395,8 @@ PTXGEN_DEVICE AType vmin(
       "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint == dot_video_op::none, "vmin takes no video_op here");
   static_assert(sizeof(AType) == 4, "vmin: a must be any type of 4 bytes");
+  PTXGEN_STOP_VMIN_VIDEO_EMULATION(!detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::s32_u32_u32> &&
+      VideoSaturationHint == dot_video_saturation::sat);
 #if PTXGEN_CAN_SPLICE
   if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vmin: dpart must be from 0 to 3");
@@ -354,6 +421,25 @@ PTXGEN_DEVICE AType vmin(
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vmin: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 3), "vmin: apart must be from 0 to 3");
+#if PTXGEN_WORK_AROUND_VMIN_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 lower;\n\t"
+      ".reg .b32 position;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "vmin%7%8 lower.h0, %1.b%2, %3, %4;\n\t"
+      "mul.lo.u32 position, %5, 16;\n\t"
+      "bfi.b32 %0, lower, %4, position, 16;\n\t"
+      "skip:\n\t"
+      "}", 7, Types, VideoSaturationHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), "n"(DpartImm), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmin%7%8 %0.h%1, %2.b%3, %4, %5; }", 7,
         Types, VideoSaturationHint)
@@ -361,9 +447,29 @@ PTXGEN_DEVICE AType vmin(
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
+#endif
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vmin: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 1), "vmin: apart must be from 0 to 1");
+#if PTXGEN_WORK_AROUND_VMIN_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 lower;\n\t"
+      ".reg .b32 position;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "vmin%7%8 lower.h0, %1.h%2, %3, %4;\n\t"
+      "mul.lo.u32 position, %5, 16;\n\t"
+      "bfi.b32 %0, lower, %4, position, 16;\n\t"
+      "skip:\n\t"
+      "}", 7, Types, VideoSaturationHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), "n"(DpartImm), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmin%7%8 %0.h%1, %2.h%3, %4, %5; }", 7,
         Types, VideoSaturationHint)
@@ -371,6 +477,7 @@ PTXGEN_DEVICE AType vmin(
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
+#endif
   } else {
     static_assert(detail::never<Types>,
         "vmin has no form with these modifiers and operand types; see 'ptxgen show vmin'");
@@ -397,6 +504,8 @@ PTXGEN_DEVICE AType vmin(
       "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint == dot_video_op::none, "vmin takes no video_op here");
   static_assert(sizeof(AType) == 4, "vmin: a must be any type of 4 bytes");
+  PTXGEN_STOP_VMIN_VIDEO_EMULATION(!detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::s32_u32_u32> &&
+      VideoSaturationHint == dot_video_saturation::sat);
 #if PTXGEN_CAN_SPLICE
   if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vmin: dpart must be from 0 to 3");
@@ -446,6 +555,25 @@ PTXGEN_DEVICE AType vmin(
     static_assert(detail::in_range(DpartImm, 0, 1), "vmin: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 3), "vmin: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmin: bpart must be from 0 to 3");
+#if PTXGEN_WORK_AROUND_VMIN_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 lower;\n\t"
+      ".reg .b32 position;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "vmin%8%9 lower.h0, %1.b%2, %3.b%4, %5;\n\t"
+      "mul.lo.u32 position, %6, 16;\n\t"
+      "bfi.b32 %0, lower, %5, position, 16;\n\t"
+      "skip:\n\t"
+      "}", 8, Types, VideoSaturationHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vmin%8%9 %0.h%1, %2.b%3, %4.b%5, %6; }",
         8, Types, VideoSaturationHint)
@@ -453,10 +581,30 @@ PTXGEN_DEVICE AType vmin(
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
+#endif
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::b && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vmin: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 3), "vmin: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmin: bpart must be from 0 to 1");
+#if PTXGEN_WORK_AROUND_VMIN_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 lower;\n\t"
+      ".reg .b32 position;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "vmin%8%9 lower.h0, %1.b%2, %3.h%4, %5;\n\t"
+      "mul.lo.u32 position, %6, 16;\n\t"
+      "bfi.b32 %0, lower, %5, position, 16;\n\t"
+      "skip:\n\t"
+      "}", 8, Types, VideoSaturationHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vmin%8%9 %0.h%1, %2.b%3, %4.h%5, %6; }",
         8, Types, VideoSaturationHint)
@@ -464,10 +612,30 @@ PTXGEN_DEVICE AType vmin(
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
+#endif
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::h && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vmin: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 1), "vmin: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmin: bpart must be from 0 to 3");
+#if PTXGEN_WORK_AROUND_VMIN_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 lower;\n\t"
+      ".reg .b32 position;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "vmin%8%9 lower.h0, %1.h%2, %3.b%4, %5;\n\t"
+      "mul.lo.u32 position, %6, 16;\n\t"
+      "bfi.b32 %0, lower, %5, position, 16;\n\t"
+      "skip:\n\t"
+      "}", 8, Types, VideoSaturationHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vmin%8%9 %0.h%1, %2.h%3, %4.b%5, %6; }",
         8, Types, VideoSaturationHint)
@@ -475,10 +643,30 @@ PTXGEN_DEVICE AType vmin(
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
+#endif
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::h && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vmin: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 1), "vmin: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmin: bpart must be from 0 to 1");
+#if PTXGEN_WORK_AROUND_VMIN_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 lower;\n\t"
+      ".reg .b32 position;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "vmin%8%9 lower.h0, %1.h%2, %3.h%4, %5;\n\t"
+      "mul.lo.u32 position, %6, 16;\n\t"
+      "bfi.b32 %0, lower, %5, position, 16;\n\t"
+      "skip:\n\t"
+      "}", 8, Types, VideoSaturationHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vmin%8%9 %0.h%1, %2.h%3, %4.h%5, %6; }",
         8, Types, VideoSaturationHint)
@@ -486,6 +674,7 @@ PTXGEN_DEVICE AType vmin(
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
+#endif
   } else {
     static_assert(detail::never<Types>,
         "vmin has no form with these modifiers and operand types; see 'ptxgen show vmin'");
@@ -508,6 +697,9 @@ PTXGEN_DEVICE AType vmin(Guard guard, video_types_t<Types>, AType a, uint32_t b,
       "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint != dot_video_op::none, "vmin takes video_add, video_min or video_max here");
   static_assert(sizeof(AType) == 4, "vmin: a must be any type of 4 bytes");
+  PTXGEN_STOP_VMIN_VIDEO_EMULATION(detail::in<Types, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32,
+      dot_video_types::u32_s32_s32> && VideoSaturationHint == dot_video_saturation::none &&
+      VideoOpHint != dot_video_op::add);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, AType>(guard);
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vmin%5%6%7 %0, %1, %2, %3; }", 5, Types,
@@ -537,6 +729,9 @@ PTXGEN_DEVICE AType vmin(
       "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint != dot_video_op::none, "vmin takes video_add, video_min or video_max here");
   static_assert(sizeof(AType) == 4, "vmin: a must be any type of 4 bytes");
+  PTXGEN_STOP_VMIN_VIDEO_EMULATION(detail::in<Types, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32,
+      dot_video_types::u32_s32_s32> && VideoSaturationHint == dot_video_saturation::none &&
+      VideoOpHint != dot_video_op::add);
   PTXGEN_NEEDS_SPLICING("vmin");
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vmin: bpart must be from 0 to 3");
@@ -578,6 +773,9 @@ PTXGEN_DEVICE AType vmin(
       "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint != dot_video_op::none, "vmin takes video_add, video_min or video_max here");
   static_assert(sizeof(AType) == 4, "vmin: a must be any type of 4 bytes");
+  PTXGEN_STOP_VMIN_VIDEO_EMULATION(detail::in<Types, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32,
+      dot_video_types::u32_s32_s32> && VideoSaturationHint == dot_video_saturation::none &&
+      VideoOpHint != dot_video_op::add);
   PTXGEN_NEEDS_SPLICING("vmin");
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmin: apart must be from 0 to 3");
@@ -619,6 +817,9 @@ PTXGEN_DEVICE AType vmin(
       "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint != dot_video_op::none, "vmin takes video_add, video_min or video_max here");
   static_assert(sizeof(AType) == 4, "vmin: a must be any type of 4 bytes");
+  PTXGEN_STOP_VMIN_VIDEO_EMULATION(detail::in<Types, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32,
+      dot_video_types::u32_s32_s32> && VideoSaturationHint == dot_video_saturation::none &&
+      VideoOpHint != dot_video_op::add);
   PTXGEN_NEEDS_SPLICING("vmin");
   if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmin: apart must be from 0 to 3");

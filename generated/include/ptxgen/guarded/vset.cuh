@@ -9,6 +9,7 @@
 #include "../detail/holders.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/splicing.cuh"
+#include "../detail/hazards/vset.cuh"
 #include "../detail/tags/comparison.cuh"
 #include "../detail/tags/video_op.cuh"
 #include "../detail/tags/video_part.cuh"
@@ -223,6 +224,25 @@ PTXGEN_DEVICE AType vset(
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vset: dpart must be from 0 to 1");
+#if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 lower;\n\t"
+      ".reg .b32 position;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "vset%6%7 lower.h0, %1, %2, %3;\n\t"
+      "mul.lo.u32 position, %4, 16;\n\t"
+      "bfi.b32 %0, lower, %3, position, 16;\n\t"
+      "skip:\n\t"
+      "}", 6, Types, ComparisonHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), "n"(DpartImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(ComparisonHint));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vset%6%7 %0.h%1, %2, %3, %4; }", 6,
         Types, ComparisonHint)
@@ -230,6 +250,7 @@ PTXGEN_DEVICE AType vset(
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), "r"(detail::bit(guard)), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
+#endif
   } else {
     static_assert(detail::never<Types>,
         "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
@@ -277,6 +298,25 @@ PTXGEN_DEVICE AType vset(
   } else if constexpr (Dsel == dot_video_part::h && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vset: dpart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
+#if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 lower;\n\t"
+      ".reg .b32 position;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "vset%7%8 lower.h0, %1, %2.b%3, %4;\n\t"
+      "mul.lo.u32 position, %5, 16;\n\t"
+      "bfi.b32 %0, lower, %4, position, 16;\n\t"
+      "skip:\n\t"
+      "}", 7, Types, ComparisonHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vset%7%8 %0.h%1, %2, %3.b%4, %5; }", 7,
         Types, ComparisonHint)
@@ -284,9 +324,29 @@ PTXGEN_DEVICE AType vset(
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
+#endif
   } else if constexpr (Dsel == dot_video_part::h && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vset: dpart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
+#if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 lower;\n\t"
+      ".reg .b32 position;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "vset%7%8 lower.h0, %1, %2.h%3, %4;\n\t"
+      "mul.lo.u32 position, %5, 16;\n\t"
+      "bfi.b32 %0, lower, %4, position, 16;\n\t"
+      "skip:\n\t"
+      "}", 7, Types, ComparisonHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vset%7%8 %0.h%1, %2, %3.h%4, %5; }", 7,
         Types, ComparisonHint)
@@ -294,6 +354,7 @@ PTXGEN_DEVICE AType vset(
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
+#endif
   } else {
     static_assert(detail::never<Types>,
         "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
@@ -341,6 +402,25 @@ PTXGEN_DEVICE AType vset(
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vset: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
+#if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 lower;\n\t"
+      ".reg .b32 position;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "vset%7%8 lower.h0, %1.b%2, %3, %4;\n\t"
+      "mul.lo.u32 position, %5, 16;\n\t"
+      "bfi.b32 %0, lower, %4, position, 16;\n\t"
+      "skip:\n\t"
+      "}", 7, Types, ComparisonHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), "n"(DpartImm), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vset%7%8 %0.h%1, %2.b%3, %4, %5; }", 7,
         Types, ComparisonHint)
@@ -348,9 +428,29 @@ PTXGEN_DEVICE AType vset(
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
+#endif
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vset: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
+#if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 lower;\n\t"
+      ".reg .b32 position;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "vset%7%8 lower.h0, %1.h%2, %3, %4;\n\t"
+      "mul.lo.u32 position, %5, 16;\n\t"
+      "bfi.b32 %0, lower, %4, position, 16;\n\t"
+      "skip:\n\t"
+      "}", 7, Types, ComparisonHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), "n"(DpartImm), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vset%7%8 %0.h%1, %2.h%3, %4, %5; }", 7,
         Types, ComparisonHint)
@@ -358,6 +458,7 @@ PTXGEN_DEVICE AType vset(
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
+#endif
   } else {
     static_assert(detail::never<Types>,
         "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
@@ -430,6 +531,25 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(DpartImm, 0, 1), "vset: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
+#if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 lower;\n\t"
+      ".reg .b32 position;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "vset%8%9 lower.h0, %1.b%2, %3.b%4, %5;\n\t"
+      "mul.lo.u32 position, %6, 16;\n\t"
+      "bfi.b32 %0, lower, %5, position, 16;\n\t"
+      "skip:\n\t"
+      "}", 8, Types, ComparisonHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vset%8%9 %0.h%1, %2.b%3, %4.b%5, %6; }",
         8, Types, ComparisonHint)
@@ -437,10 +557,30 @@ PTXGEN_DEVICE AType vset(
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
+#endif
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::b && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vset: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
+#if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 lower;\n\t"
+      ".reg .b32 position;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "vset%8%9 lower.h0, %1.b%2, %3.h%4, %5;\n\t"
+      "mul.lo.u32 position, %6, 16;\n\t"
+      "bfi.b32 %0, lower, %5, position, 16;\n\t"
+      "skip:\n\t"
+      "}", 8, Types, ComparisonHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vset%8%9 %0.h%1, %2.b%3, %4.h%5, %6; }",
         8, Types, ComparisonHint)
@@ -448,10 +588,30 @@ PTXGEN_DEVICE AType vset(
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
+#endif
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::h && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vset: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
+#if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 lower;\n\t"
+      ".reg .b32 position;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "vset%8%9 lower.h0, %1.h%2, %3.b%4, %5;\n\t"
+      "mul.lo.u32 position, %6, 16;\n\t"
+      "bfi.b32 %0, lower, %5, position, 16;\n\t"
+      "skip:\n\t"
+      "}", 8, Types, ComparisonHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vset%8%9 %0.h%1, %2.h%3, %4.b%5, %6; }",
         8, Types, ComparisonHint)
@@ -459,10 +619,30 @@ PTXGEN_DEVICE AType vset(
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
+#endif
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::h && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vset: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
+#if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 lower;\n\t"
+      ".reg .b32 position;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "vset%8%9 lower.h0, %1.h%2, %3.h%4, %5;\n\t"
+      "mul.lo.u32 position, %6, 16;\n\t"
+      "bfi.b32 %0, lower, %5, position, 16;\n\t"
+      "skip:\n\t"
+      "}", 8, Types, ComparisonHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vset%8%9 %0.h%1, %2.h%3, %4.h%5, %6; }",
         8, Types, ComparisonHint)
@@ -470,6 +650,7 @@ PTXGEN_DEVICE AType vset(
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
+#endif
   } else {
     static_assert(detail::never<Types>,
         "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
@@ -489,6 +670,8 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, AType a, uint32_t b,
       "vset takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
   static_assert(VideoOpHint != dot_video_op::none, "vset takes video_add, video_min or video_max here");
   static_assert(sizeof(AType) == 4, "vset: a must be any type of 4 bytes");
+  PTXGEN_STOP_VSET_VIDEO_EMULATION(detail::in<Types, dot_video_types::s32_u32, dot_video_types::s32_s32> &&
+      VideoOpHint != dot_video_op::add);
   PTXGEN_NEEDS_SPLICING("vset");
   auto d = detail::fallback<uint32_t, AType>(guard);
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vset%5%6%7 %0, %1, %2, %3; }", 5, Types,
@@ -516,6 +699,8 @@ PTXGEN_DEVICE AType vset(
       "vset takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
   static_assert(VideoOpHint != dot_video_op::none, "vset takes video_add, video_min or video_max here");
   static_assert(sizeof(AType) == 4, "vset: a must be any type of 4 bytes");
+  PTXGEN_STOP_VSET_VIDEO_EMULATION(detail::in<Types, dot_video_types::s32_u32, dot_video_types::s32_s32> &&
+      VideoOpHint != dot_video_op::add);
   PTXGEN_NEEDS_SPLICING("vset");
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
@@ -558,6 +743,8 @@ PTXGEN_DEVICE AType vset(
       "vset takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
   static_assert(VideoOpHint != dot_video_op::none, "vset takes video_add, video_min or video_max here");
   static_assert(sizeof(AType) == 4, "vset: a must be any type of 4 bytes");
+  PTXGEN_STOP_VSET_VIDEO_EMULATION(detail::in<Types, dot_video_types::s32_u32, dot_video_types::s32_s32> &&
+      VideoOpHint != dot_video_op::add);
   PTXGEN_NEEDS_SPLICING("vset");
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
@@ -600,6 +787,8 @@ PTXGEN_DEVICE AType vset(
       "vset takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
   static_assert(VideoOpHint != dot_video_op::none, "vset takes video_add, video_min or video_max here");
   static_assert(sizeof(AType) == 4, "vset: a must be any type of 4 bytes");
+  PTXGEN_STOP_VSET_VIDEO_EMULATION(detail::in<Types, dot_video_types::s32_u32, dot_video_types::s32_s32> &&
+      VideoOpHint != dot_video_op::add);
   PTXGEN_NEEDS_SPLICING("vset");
   if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");

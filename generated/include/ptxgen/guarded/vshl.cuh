@@ -9,6 +9,7 @@
 #include "../detail/holders.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/splicing.cuh"
+#include "../detail/hazards/vshl.cuh"
 #include "../detail/tags/video_mode.cuh"
 #include "../detail/tags/video_op.cuh"
 #include "../detail/tags/video_part.cuh"
@@ -36,6 +37,7 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, AType a, uint32_t b,
       "vshl takes video_clamp or video_wrap here");
   static_assert(VideoOpHint == dot_video_op::none, "vshl takes no video_op here");
   static_assert(sizeof(AType) == 4, "vshl: a must be any type of 4 bytes");
+  PTXGEN_STOP_VSHL_VIDEO_EMULATION(VideoSaturationHint == dot_video_saturation::sat);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, AType>(guard);
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ vshl%4%5%6 %0, %1, %2; }", 4, Types,
@@ -67,6 +69,7 @@ PTXGEN_DEVICE AType vshl(
       "vshl takes video_clamp or video_wrap here");
   static_assert(VideoOpHint == dot_video_op::none, "vshl takes no video_op here");
   static_assert(sizeof(AType) == 4, "vshl: a must be any type of 4 bytes");
+  PTXGEN_STOP_VSHL_VIDEO_EMULATION(VideoSaturationHint == dot_video_saturation::sat);
   PTXGEN_NEEDS_SPLICING("vshl");
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
@@ -109,6 +112,7 @@ PTXGEN_DEVICE AType vshl(
       "vshl takes video_clamp or video_wrap here");
   static_assert(VideoOpHint == dot_video_op::none, "vshl takes no video_op here");
   static_assert(sizeof(AType) == 4, "vshl: a must be any type of 4 bytes");
+  PTXGEN_STOP_VSHL_VIDEO_EMULATION(VideoSaturationHint == dot_video_saturation::sat);
   PTXGEN_NEEDS_SPLICING("vshl");
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
@@ -152,6 +156,7 @@ PTXGEN_DEVICE AType vshl(
       "vshl takes video_clamp or video_wrap here");
   static_assert(VideoOpHint == dot_video_op::none, "vshl takes no video_op here");
   static_assert(sizeof(AType) == 4, "vshl: a must be any type of 4 bytes");
+  PTXGEN_STOP_VSHL_VIDEO_EMULATION(VideoSaturationHint == dot_video_saturation::sat);
   PTXGEN_NEEDS_SPLICING("vshl");
   if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
@@ -217,6 +222,7 @@ PTXGEN_DEVICE AType vshl(
       "vshl takes video_clamp or video_wrap here");
   static_assert(VideoOpHint == dot_video_op::none, "vshl takes no video_op here");
   static_assert(sizeof(AType) == 4, "vshl: a must be any type of 4 bytes");
+  PTXGEN_STOP_VSHL_VIDEO_EMULATION(VideoSaturationHint == dot_video_saturation::sat);
   PTXGEN_NEEDS_SPLICING("vshl");
   if constexpr (Dsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vshl: dpart must be from 0 to 3");
@@ -229,6 +235,25 @@ PTXGEN_DEVICE AType vshl(
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vshl: dpart must be from 0 to 1");
+#if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 lower;\n\t"
+      ".reg .b32 position;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "vshl%6%7%8 lower.h0, %1, %2, %3;\n\t"
+      "mul.lo.u32 position, %4, 16;\n\t"
+      "bfi.b32 %0, lower, %3, position, 16;\n\t"
+      "skip:\n\t"
+      "}", 6, Types, VideoSaturationHint, VideoModeHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), "n"(DpartImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vshl%6%7%8 %0.h%1, %2, %3, %4; }", 6,
         Types, VideoSaturationHint, VideoModeHint)
@@ -236,6 +261,7 @@ PTXGEN_DEVICE AType vshl(
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), "r"(detail::bit(guard)), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
+#endif
   } else {
     static_assert(detail::never<Types>,
         "vshl has no form with these modifiers and operand types; see 'ptxgen show vshl'");
@@ -260,6 +286,7 @@ PTXGEN_DEVICE AType vshl(
       "vshl takes video_clamp or video_wrap here");
   static_assert(VideoOpHint == dot_video_op::none, "vshl takes no video_op here");
   static_assert(sizeof(AType) == 4, "vshl: a must be any type of 4 bytes");
+  PTXGEN_STOP_VSHL_VIDEO_EMULATION(VideoSaturationHint == dot_video_saturation::sat);
   PTXGEN_NEEDS_SPLICING("vshl");
   if constexpr (Dsel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vshl: dpart must be from 0 to 3");
@@ -284,6 +311,25 @@ PTXGEN_DEVICE AType vshl(
   } else if constexpr (Dsel == dot_video_part::h && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vshl: dpart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
+#if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 lower;\n\t"
+      ".reg .b32 position;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "vshl%7%8%9 lower.h0, %1, %2.b%3, %4;\n\t"
+      "mul.lo.u32 position, %5, 16;\n\t"
+      "bfi.b32 %0, lower, %4, position, 16;\n\t"
+      "skip:\n\t"
+      "}", 7, Types, VideoSaturationHint, VideoModeHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vshl%7%8%9 %0.h%1, %2, %3.b%4, %5; }", 7,
         Types, VideoSaturationHint, VideoModeHint)
@@ -291,9 +337,29 @@ PTXGEN_DEVICE AType vshl(
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
+#endif
   } else if constexpr (Dsel == dot_video_part::h && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vshl: dpart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
+#if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 lower;\n\t"
+      ".reg .b32 position;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "vshl%7%8%9 lower.h0, %1, %2.h%3, %4;\n\t"
+      "mul.lo.u32 position, %5, 16;\n\t"
+      "bfi.b32 %0, lower, %4, position, 16;\n\t"
+      "skip:\n\t"
+      "}", 7, Types, VideoSaturationHint, VideoModeHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vshl%7%8%9 %0.h%1, %2, %3.h%4, %5; }", 7,
         Types, VideoSaturationHint, VideoModeHint)
@@ -301,6 +367,7 @@ PTXGEN_DEVICE AType vshl(
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
+#endif
   } else {
     static_assert(detail::never<Types>,
         "vshl has no form with these modifiers and operand types; see 'ptxgen show vshl'");
@@ -325,6 +392,7 @@ PTXGEN_DEVICE AType vshl(
       "vshl takes video_clamp or video_wrap here");
   static_assert(VideoOpHint == dot_video_op::none, "vshl takes no video_op here");
   static_assert(sizeof(AType) == 4, "vshl: a must be any type of 4 bytes");
+  PTXGEN_STOP_VSHL_VIDEO_EMULATION(VideoSaturationHint == dot_video_saturation::sat);
   PTXGEN_NEEDS_SPLICING("vshl");
   if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vshl: dpart must be from 0 to 3");
@@ -349,6 +417,25 @@ PTXGEN_DEVICE AType vshl(
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vshl: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
+#if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 lower;\n\t"
+      ".reg .b32 position;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "vshl%7%8%9 lower.h0, %1.b%2, %3, %4;\n\t"
+      "mul.lo.u32 position, %5, 16;\n\t"
+      "bfi.b32 %0, lower, %4, position, 16;\n\t"
+      "skip:\n\t"
+      "}", 7, Types, VideoSaturationHint, VideoModeHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), "n"(DpartImm), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vshl%7%8%9 %0.h%1, %2.b%3, %4, %5; }", 7,
         Types, VideoSaturationHint, VideoModeHint)
@@ -356,9 +443,29 @@ PTXGEN_DEVICE AType vshl(
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
+#endif
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vshl: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
+#if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 lower;\n\t"
+      ".reg .b32 position;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "vshl%7%8%9 lower.h0, %1.h%2, %3, %4;\n\t"
+      "mul.lo.u32 position, %5, 16;\n\t"
+      "bfi.b32 %0, lower, %4, position, 16;\n\t"
+      "skip:\n\t"
+      "}", 7, Types, VideoSaturationHint, VideoModeHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), "n"(DpartImm), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vshl%7%8%9 %0.h%1, %2.h%3, %4, %5; }", 7,
         Types, VideoSaturationHint, VideoModeHint)
@@ -366,6 +473,7 @@ PTXGEN_DEVICE AType vshl(
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
+#endif
   } else {
     static_assert(detail::never<Types>,
         "vshl has no form with these modifiers and operand types; see 'ptxgen show vshl'");
@@ -390,6 +498,7 @@ PTXGEN_DEVICE AType vshl(
       "vshl takes video_clamp or video_wrap here");
   static_assert(VideoOpHint == dot_video_op::none, "vshl takes no video_op here");
   static_assert(sizeof(AType) == 4, "vshl: a must be any type of 4 bytes");
+  PTXGEN_STOP_VSHL_VIDEO_EMULATION(VideoSaturationHint == dot_video_saturation::sat);
   PTXGEN_NEEDS_SPLICING("vshl");
   if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vshl: dpart must be from 0 to 3");
@@ -439,6 +548,25 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(DpartImm, 0, 1), "vshl: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
+#if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 lower;\n\t"
+      ".reg .b32 position;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "vshl%8%9%10 lower.h0, %1.b%2, %3.b%4, %5;\n\t"
+      "mul.lo.u32 position, %6, 16;\n\t"
+      "bfi.b32 %0, lower, %5, position, 16;\n\t"
+      "skip:\n\t"
+      "}", 8, Types, VideoSaturationHint, VideoModeHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vshl%8%9%10 %0.h%1, %2.b%3, %4.b%5, %6; "
         "}", 8, Types, VideoSaturationHint, VideoModeHint)
@@ -446,10 +574,30 @@ PTXGEN_DEVICE AType vshl(
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
+#endif
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::b && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vshl: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
+#if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 lower;\n\t"
+      ".reg .b32 position;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "vshl%8%9%10 lower.h0, %1.b%2, %3.h%4, %5;\n\t"
+      "mul.lo.u32 position, %6, 16;\n\t"
+      "bfi.b32 %0, lower, %5, position, 16;\n\t"
+      "skip:\n\t"
+      "}", 8, Types, VideoSaturationHint, VideoModeHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vshl%8%9%10 %0.h%1, %2.b%3, %4.h%5, %6; "
         "}", 8, Types, VideoSaturationHint, VideoModeHint)
@@ -457,10 +605,30 @@ PTXGEN_DEVICE AType vshl(
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
+#endif
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::h && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vshl: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
+#if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 lower;\n\t"
+      ".reg .b32 position;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "vshl%8%9%10 lower.h0, %1.h%2, %3.b%4, %5;\n\t"
+      "mul.lo.u32 position, %6, 16;\n\t"
+      "bfi.b32 %0, lower, %5, position, 16;\n\t"
+      "skip:\n\t"
+      "}", 8, Types, VideoSaturationHint, VideoModeHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vshl%8%9%10 %0.h%1, %2.h%3, %4.b%5, %6; "
         "}", 8, Types, VideoSaturationHint, VideoModeHint)
@@ -468,10 +636,30 @@ PTXGEN_DEVICE AType vshl(
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
+#endif
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::h && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vshl: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
+#if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 lower;\n\t"
+      ".reg .b32 position;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "vshl%8%9%10 lower.h0, %1.h%2, %3.h%4, %5;\n\t"
+      "mul.lo.u32 position, %6, 16;\n\t"
+      "bfi.b32 %0, lower, %5, position, 16;\n\t"
+      "skip:\n\t"
+      "}", 8, Types, VideoSaturationHint, VideoModeHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vshl%8%9%10 %0.h%1, %2.h%3, %4.h%5, %6; "
         "}", 8, Types, VideoSaturationHint, VideoModeHint)
@@ -479,6 +667,7 @@ PTXGEN_DEVICE AType vshl(
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
+#endif
   } else {
     static_assert(detail::never<Types>,
         "vshl has no form with these modifiers and operand types; see 'ptxgen show vshl'");
@@ -499,6 +688,12 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, AType a, uint32_t b,
       "vshl takes video_clamp or video_wrap here");
   static_assert(VideoOpHint != dot_video_op::none, "vshl takes video_add, video_min or video_max here");
   static_assert(sizeof(AType) == 4, "vshl: a must be any type of 4 bytes");
+  PTXGEN_STOP_VSHL_VIDEO_EMULATION(((detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::s32_s32_u32> &&
+      VideoSaturationHint == dot_video_saturation::sat) ||
+      (detail::in<Types, dot_video_types::u32_s32_u32, dot_video_types::s32_u32_u32> &&
+      VideoSaturationHint == dot_video_saturation::none && VideoOpHint != dot_video_op::add) ||
+      (detail::in<Types, dot_video_types::u32_s32_u32, dot_video_types::s32_u32_u32> &&
+      VideoSaturationHint == dot_video_saturation::sat)));
   PTXGEN_NEEDS_SPLICING("vshl");
   auto d = detail::fallback<uint32_t, AType>(guard);
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vshl%5%6%7%8 %0, %1, %2, %3; }", 5, Types,
@@ -527,6 +722,12 @@ PTXGEN_DEVICE AType vshl(
       "vshl takes video_clamp or video_wrap here");
   static_assert(VideoOpHint != dot_video_op::none, "vshl takes video_add, video_min or video_max here");
   static_assert(sizeof(AType) == 4, "vshl: a must be any type of 4 bytes");
+  PTXGEN_STOP_VSHL_VIDEO_EMULATION(((detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::s32_s32_u32> &&
+      VideoSaturationHint == dot_video_saturation::sat) ||
+      (detail::in<Types, dot_video_types::u32_s32_u32, dot_video_types::s32_u32_u32> &&
+      VideoSaturationHint == dot_video_saturation::none && VideoOpHint != dot_video_op::add) ||
+      (detail::in<Types, dot_video_types::u32_s32_u32, dot_video_types::s32_u32_u32> &&
+      VideoSaturationHint == dot_video_saturation::sat)));
   PTXGEN_NEEDS_SPLICING("vshl");
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
@@ -570,6 +771,11 @@ PTXGEN_DEVICE AType vshl(
       "vshl takes video_clamp or video_wrap here");
   static_assert(VideoOpHint != dot_video_op::none, "vshl takes video_add, video_min or video_max here");
   static_assert(sizeof(AType) == 4, "vshl: a must be any type of 4 bytes");
+  PTXGEN_STOP_VSHL_VIDEO_EMULATION(((Types != dot_video_types::u32_s32_u32 &&
+      VideoSaturationHint == dot_video_saturation::sat) ||
+      (Types == dot_video_types::u32_s32_u32 && VideoSaturationHint == dot_video_saturation::none &&
+      VideoOpHint != dot_video_op::add) ||
+      (Types == dot_video_types::u32_s32_u32 && VideoSaturationHint == dot_video_saturation::sat)));
   PTXGEN_NEEDS_SPLICING("vshl");
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
@@ -613,6 +819,11 @@ PTXGEN_DEVICE AType vshl(
       "vshl takes video_clamp or video_wrap here");
   static_assert(VideoOpHint != dot_video_op::none, "vshl takes video_add, video_min or video_max here");
   static_assert(sizeof(AType) == 4, "vshl: a must be any type of 4 bytes");
+  PTXGEN_STOP_VSHL_VIDEO_EMULATION(((Types != dot_video_types::u32_s32_u32 &&
+      VideoSaturationHint == dot_video_saturation::sat) ||
+      (Types == dot_video_types::u32_s32_u32 && VideoSaturationHint == dot_video_saturation::none &&
+      VideoOpHint != dot_video_op::add) ||
+      (Types == dot_video_types::u32_s32_u32 && VideoSaturationHint == dot_video_saturation::sat)));
   PTXGEN_NEEDS_SPLICING("vshl");
   if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");

@@ -9,6 +9,7 @@
 #include "../detail/holders.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/splicing.cuh"
+#include "../detail/hazards/vsub.cuh"
 #include "../detail/tags/video_op.cuh"
 #include "../detail/tags/video_part.cuh"
 #include "../detail/tags/video_saturation.cuh"
@@ -33,6 +34,8 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, AType a, uint32_t b,
       "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint == dot_video_op::none, "vsub takes no video_op here");
   static_assert(sizeof(AType) == 4, "vsub: a must be any type of 4 bytes");
+  PTXGEN_STOP_VSUB_VIDEO_EMULATION(Types == dot_video_types::u32_u32_s32 &&
+      VideoSaturationHint == dot_video_saturation::sat);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, AType>(guard);
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ vsub%4%5 %0, %1, %2; }", 4, Types,
@@ -62,6 +65,8 @@ PTXGEN_DEVICE AType vsub(
       "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint == dot_video_op::none, "vsub takes no video_op here");
   static_assert(sizeof(AType) == 4, "vsub: a must be any type of 4 bytes");
+  PTXGEN_STOP_VSUB_VIDEO_EMULATION(Types == dot_video_types::u32_u32_s32 &&
+      VideoSaturationHint == dot_video_saturation::sat);
 #if PTXGEN_CAN_SPLICE
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vsub: bpart must be from 0 to 3");
@@ -218,6 +223,7 @@ PTXGEN_DEVICE AType vsub(
       "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint == dot_video_op::none, "vsub takes no video_op here");
   static_assert(sizeof(AType) == 4, "vsub: a must be any type of 4 bytes");
+  PTXGEN_STOP_VSUB_VIDEO_EMULATION(VideoSaturationHint == dot_video_saturation::sat);
 #if PTXGEN_CAN_SPLICE
   if constexpr (Dsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vsub: dpart must be from 0 to 3");
@@ -230,6 +236,25 @@ PTXGEN_DEVICE AType vsub(
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vsub: dpart must be from 0 to 1");
+#if PTXGEN_WORK_AROUND_VSUB_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 lower;\n\t"
+      ".reg .b32 position;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "vsub%6%7 lower.h0, %1, %2, %3;\n\t"
+      "mul.lo.u32 position, %4, 16;\n\t"
+      "bfi.b32 %0, lower, %3, position, 16;\n\t"
+      "skip:\n\t"
+      "}", 6, Types, VideoSaturationHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), "n"(DpartImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vsub%6%7 %0.h%1, %2, %3, %4; }", 6,
         Types, VideoSaturationHint)
@@ -237,6 +262,7 @@ PTXGEN_DEVICE AType vsub(
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), "r"(detail::bit(guard)), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
+#endif
   } else {
     static_assert(detail::never<Types>,
         "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
@@ -263,6 +289,7 @@ PTXGEN_DEVICE AType vsub(
       "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint == dot_video_op::none, "vsub takes no video_op here");
   static_assert(sizeof(AType) == 4, "vsub: a must be any type of 4 bytes");
+  PTXGEN_STOP_VSUB_VIDEO_EMULATION(VideoSaturationHint == dot_video_saturation::sat);
 #if PTXGEN_CAN_SPLICE
   if constexpr (Dsel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vsub: dpart must be from 0 to 3");
@@ -287,6 +314,25 @@ PTXGEN_DEVICE AType vsub(
   } else if constexpr (Dsel == dot_video_part::h && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vsub: dpart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vsub: bpart must be from 0 to 3");
+#if PTXGEN_WORK_AROUND_VSUB_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 lower;\n\t"
+      ".reg .b32 position;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "vsub%7%8 lower.h0, %1, %2.b%3, %4;\n\t"
+      "mul.lo.u32 position, %5, 16;\n\t"
+      "bfi.b32 %0, lower, %4, position, 16;\n\t"
+      "skip:\n\t"
+      "}", 7, Types, VideoSaturationHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vsub%7%8 %0.h%1, %2, %3.b%4, %5; }", 7,
         Types, VideoSaturationHint)
@@ -294,9 +340,29 @@ PTXGEN_DEVICE AType vsub(
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
+#endif
   } else if constexpr (Dsel == dot_video_part::h && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vsub: dpart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vsub: bpart must be from 0 to 1");
+#if PTXGEN_WORK_AROUND_VSUB_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 lower;\n\t"
+      ".reg .b32 position;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "vsub%7%8 lower.h0, %1, %2.h%3, %4;\n\t"
+      "mul.lo.u32 position, %5, 16;\n\t"
+      "bfi.b32 %0, lower, %4, position, 16;\n\t"
+      "skip:\n\t"
+      "}", 7, Types, VideoSaturationHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vsub%7%8 %0.h%1, %2, %3.h%4, %5; }", 7,
         Types, VideoSaturationHint)
@@ -304,6 +370,7 @@ PTXGEN_DEVICE AType vsub(
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
+#endif
   } else {
     static_assert(detail::never<Types>,
         "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
@@ -330,6 +397,7 @@ PTXGEN_DEVICE AType vsub(
       "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint == dot_video_op::none, "vsub takes no video_op here");
   static_assert(sizeof(AType) == 4, "vsub: a must be any type of 4 bytes");
+  PTXGEN_STOP_VSUB_VIDEO_EMULATION(VideoSaturationHint == dot_video_saturation::sat);
 #if PTXGEN_CAN_SPLICE
   if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vsub: dpart must be from 0 to 3");
@@ -354,6 +422,25 @@ PTXGEN_DEVICE AType vsub(
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vsub: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 3), "vsub: apart must be from 0 to 3");
+#if PTXGEN_WORK_AROUND_VSUB_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 lower;\n\t"
+      ".reg .b32 position;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "vsub%7%8 lower.h0, %1.b%2, %3, %4;\n\t"
+      "mul.lo.u32 position, %5, 16;\n\t"
+      "bfi.b32 %0, lower, %4, position, 16;\n\t"
+      "skip:\n\t"
+      "}", 7, Types, VideoSaturationHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), "n"(DpartImm), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vsub%7%8 %0.h%1, %2.b%3, %4, %5; }", 7,
         Types, VideoSaturationHint)
@@ -361,9 +448,29 @@ PTXGEN_DEVICE AType vsub(
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
+#endif
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vsub: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 1), "vsub: apart must be from 0 to 1");
+#if PTXGEN_WORK_AROUND_VSUB_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 lower;\n\t"
+      ".reg .b32 position;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "vsub%7%8 lower.h0, %1.h%2, %3, %4;\n\t"
+      "mul.lo.u32 position, %5, 16;\n\t"
+      "bfi.b32 %0, lower, %4, position, 16;\n\t"
+      "skip:\n\t"
+      "}", 7, Types, VideoSaturationHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), "n"(DpartImm), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vsub%7%8 %0.h%1, %2.h%3, %4, %5; }", 7,
         Types, VideoSaturationHint)
@@ -371,6 +478,7 @@ PTXGEN_DEVICE AType vsub(
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
+#endif
   } else {
     static_assert(detail::never<Types>,
         "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
@@ -397,6 +505,7 @@ PTXGEN_DEVICE AType vsub(
       "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint == dot_video_op::none, "vsub takes no video_op here");
   static_assert(sizeof(AType) == 4, "vsub: a must be any type of 4 bytes");
+  PTXGEN_STOP_VSUB_VIDEO_EMULATION(VideoSaturationHint == dot_video_saturation::sat);
 #if PTXGEN_CAN_SPLICE
   if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vsub: dpart must be from 0 to 3");
@@ -446,6 +555,25 @@ PTXGEN_DEVICE AType vsub(
     static_assert(detail::in_range(DpartImm, 0, 1), "vsub: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 3), "vsub: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vsub: bpart must be from 0 to 3");
+#if PTXGEN_WORK_AROUND_VSUB_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 lower;\n\t"
+      ".reg .b32 position;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "vsub%8%9 lower.h0, %1.b%2, %3.b%4, %5;\n\t"
+      "mul.lo.u32 position, %6, 16;\n\t"
+      "bfi.b32 %0, lower, %5, position, 16;\n\t"
+      "skip:\n\t"
+      "}", 8, Types, VideoSaturationHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vsub%8%9 %0.h%1, %2.b%3, %4.b%5, %6; }",
         8, Types, VideoSaturationHint)
@@ -453,10 +581,30 @@ PTXGEN_DEVICE AType vsub(
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
+#endif
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::b && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vsub: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 3), "vsub: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vsub: bpart must be from 0 to 1");
+#if PTXGEN_WORK_AROUND_VSUB_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 lower;\n\t"
+      ".reg .b32 position;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "vsub%8%9 lower.h0, %1.b%2, %3.h%4, %5;\n\t"
+      "mul.lo.u32 position, %6, 16;\n\t"
+      "bfi.b32 %0, lower, %5, position, 16;\n\t"
+      "skip:\n\t"
+      "}", 8, Types, VideoSaturationHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vsub%8%9 %0.h%1, %2.b%3, %4.h%5, %6; }",
         8, Types, VideoSaturationHint)
@@ -464,10 +612,30 @@ PTXGEN_DEVICE AType vsub(
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
+#endif
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::h && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vsub: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 1), "vsub: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vsub: bpart must be from 0 to 3");
+#if PTXGEN_WORK_AROUND_VSUB_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 lower;\n\t"
+      ".reg .b32 position;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "vsub%8%9 lower.h0, %1.h%2, %3.b%4, %5;\n\t"
+      "mul.lo.u32 position, %6, 16;\n\t"
+      "bfi.b32 %0, lower, %5, position, 16;\n\t"
+      "skip:\n\t"
+      "}", 8, Types, VideoSaturationHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vsub%8%9 %0.h%1, %2.h%3, %4.b%5, %6; }",
         8, Types, VideoSaturationHint)
@@ -475,10 +643,30 @@ PTXGEN_DEVICE AType vsub(
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
+#endif
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::h && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vsub: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 1), "vsub: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vsub: bpart must be from 0 to 1");
+#if PTXGEN_WORK_AROUND_VSUB_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b32 lower;\n\t"
+      ".reg .b32 position;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
+      "vsub%8%9 lower.h0, %1.h%2, %3.h%4, %5;\n\t"
+      "mul.lo.u32 position, %6, 16;\n\t"
+      "bfi.b32 %0, lower, %5, position, 16;\n\t"
+      "skip:\n\t"
+      "}", 8, Types, VideoSaturationHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vsub%8%9 %0.h%1, %2.h%3, %4.h%5, %6; }",
         8, Types, VideoSaturationHint)
@@ -486,6 +674,7 @@ PTXGEN_DEVICE AType vsub(
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
+#endif
   } else {
     static_assert(detail::never<Types>,
         "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
@@ -508,6 +697,13 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, AType a, uint32_t b,
       "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint != dot_video_op::none, "vsub takes video_add, video_min or video_max here");
   static_assert(sizeof(AType) == 4, "vsub: a must be any type of 4 bytes");
+  PTXGEN_STOP_VSUB_VIDEO_EMULATION(((detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_s32_s32> &&
+      VideoOpHint != dot_video_op::add) ||
+      (Types == dot_video_types::u32_u32_s32 && VideoSaturationHint == dot_video_saturation::none &&
+      VideoOpHint != dot_video_op::add) ||
+      (Types == dot_video_types::u32_u32_s32 && VideoSaturationHint == dot_video_saturation::sat) ||
+      (!detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_s32> &&
+      VideoSaturationHint == dot_video_saturation::none && VideoOpHint != dot_video_op::add)));
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, AType>(guard);
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ vsub%5%6%7 %0, %1, %2, %3; }", 5, Types,
@@ -537,6 +733,13 @@ PTXGEN_DEVICE AType vsub(
       "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint != dot_video_op::none, "vsub takes video_add, video_min or video_max here");
   static_assert(sizeof(AType) == 4, "vsub: a must be any type of 4 bytes");
+  PTXGEN_STOP_VSUB_VIDEO_EMULATION(((detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_s32_s32> &&
+      VideoOpHint != dot_video_op::add) ||
+      (Types == dot_video_types::u32_u32_s32 && VideoSaturationHint == dot_video_saturation::none &&
+      VideoOpHint != dot_video_op::add) ||
+      (Types == dot_video_types::u32_u32_s32 && VideoSaturationHint == dot_video_saturation::sat) ||
+      (!detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_s32> &&
+      VideoSaturationHint == dot_video_saturation::none && VideoOpHint != dot_video_op::add)));
   PTXGEN_NEEDS_SPLICING("vsub");
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vsub: bpart must be from 0 to 3");
@@ -578,6 +781,10 @@ PTXGEN_DEVICE AType vsub(
       "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint != dot_video_op::none, "vsub takes video_add, video_min or video_max here");
   static_assert(sizeof(AType) == 4, "vsub: a must be any type of 4 bytes");
+  PTXGEN_STOP_VSUB_VIDEO_EMULATION(VideoOpHint != dot_video_op::add &&
+      ((!detail::in<Types, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_s32> &&
+      VideoSaturationHint == dot_video_saturation::none) ||
+      (detail::in<Types, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_s32>)));
   PTXGEN_NEEDS_SPLICING("vsub");
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vsub: apart must be from 0 to 3");
@@ -619,6 +826,9 @@ PTXGEN_DEVICE AType vsub(
       "types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint != dot_video_op::none, "vsub takes video_add, video_min or video_max here");
   static_assert(sizeof(AType) == 4, "vsub: a must be any type of 4 bytes");
+  PTXGEN_STOP_VSUB_VIDEO_EMULATION(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32,
+      dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32> &&
+      VideoSaturationHint == dot_video_saturation::none && VideoOpHint != dot_video_op::add);
   PTXGEN_NEEDS_SPLICING("vsub");
   if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vsub: apart must be from 0 to 3");

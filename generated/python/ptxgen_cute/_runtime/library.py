@@ -10,7 +10,7 @@ import warnings
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from . import choice, names, opcodes, pairs, statement, targets
+from . import choice, hazards, names, opcodes, pairs, statement, targets
 from .backend import Backend
 from .choice import Candidate, Request
 from .opcodes import Equivalence, Opcode
@@ -177,10 +177,10 @@ class Library:
             raise PtxError(targets.refusal(chosen.form, build, self.facts, self.backend.how_to_build_for))
         numbers_matter = any(operand.role == "imm" for candidate in found for operand in candidate.parameters)
         numbers_matter |= any(value.kind.category == "int" for value in flatten(list(request.keywords.values())))
-        built = statement.build(chosen, request, self.facts, self.backend.types, self.backend.least_outputs)
-        hazards = [(message, HazardWarning) for message in targets.hazards(chosen.form, build)]
+        emitted, warned = hazards.mended(chosen, build, self.facts)
+        built = statement.build(emitted, request, self.facts, self.backend.types, self.backend.least_outputs)
         doubts = [] if by_opcode else [(f"{name}: {message}", FutureWarning) for message in self._doubts(chosen)]
-        return built._replace(warnings=(*hazards, *doubts)), numbers_matter
+        return built._replace(warnings=(*((message, HazardWarning) for message in warned), *doubts)), numbers_matter
 
     def _doubts(self, chosen: choice.Choice) -> Iterator[str]:
         """What to say of plain values that are easily taken for something else."""

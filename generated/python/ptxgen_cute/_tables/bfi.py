@@ -6,7 +6,13 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "bfi",
     {},
-    {},
+    {
+        "long_field_constant": Hazard(
+            "With CUDA 13.3 or earlier: Where `pos` and `len` are constants, ptxas takes a `len` of 32 or more modulo 32, unless `pos` is 0. Let the field end within the word, or build with CUDA 13.4 or later.",
+            "sm_35 sm_37 sm_50 sm_52 sm_53 sm_60 sm_61 sm_62 sm_70 sm_72 sm_75 sm_80 sm_86 sm_87 sm_88 sm_89 sm_90 sm_90a sm_100 sm_100f sm_100a sm_101 sm_101f sm_101a sm_103 sm_103f sm_103a sm_107 sm_107f sm_107a sm_110 sm_110f sm_110a sm_120 sm_120f sm_120a sm_121 sm_121f sm_121a",
+            last=(13, 3),
+        ),
+    },
     [
         Variant(
             "Inserts the low bits of one value into another.",
@@ -21,7 +27,22 @@ INSTRUCTION = Instruction(
             ],
             {"": Body(("bfi<.type> <d>, <a>, <b>, <pos>, <len>;",))},
             [Call(("type",), {"bfi": "b32|b64"})],
+            hazards=[("type=b32", "long_field_constant")],
             elementwise="",
+            workarounds={
+                "long_field_constant": Workaround(
+                    [Declaration("room", "local", "u32"), Declaration("length", "local", "u32")],
+                    {
+                        "": Body(
+                            (
+                                "and.b32 <room>, <pos>, 31;", "sub.u32 <room>, 32, <room>;",
+                                "and.b32 <length>, <len>, 0xFF;", "min.u32 <length>, <length>, <room>;",
+                                "bfi<.type> <d>, <a>, <b>, <pos>, <length>;",
+                            ),
+                        ),
+                    },
+                ),
+            },
         ),
     ],
 )

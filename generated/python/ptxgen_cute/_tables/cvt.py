@@ -47,7 +47,20 @@ INSTRUCTION = Instruction(
         ),
         "sm_107a with PTX 9.4 (CUDA 13.4 or later)": Gate([Span("sm_107a", (9, 4))]),
     },
-    {},
+    {
+        "widened_upper_half": Hazard(
+            "Where a byte or short is loaded and widened to a word, and the upper half of that word is taken, ptxas gives the lower half. Compute the upper half from the narrow value.",
+            "sm_35 sm_37 sm_50 sm_52 sm_53 sm_60 sm_61 sm_62 sm_70 sm_72 sm_75 sm_80 sm_86 sm_87 sm_88 sm_89 sm_90 sm_90a sm_100 sm_100f sm_100a sm_101 sm_101f sm_101a sm_103 sm_103f sm_103a sm_107 sm_107f sm_107a sm_110 sm_110f sm_110a sm_120 sm_120f sm_120a sm_121 sm_121f sm_121a",
+        ),
+        "half_without_flush": Hazard(
+            "ptxas leaves out the `.ftz` of a conversion from `.f32` to `.f16`, so that with `.rp` or `.rm` a subnormal input can become the least subnormal half. Flush the input first.",
+            "sm_35 sm_37 sm_50 sm_52 sm_53 sm_60 sm_61 sm_62 sm_70 sm_72 sm_75 sm_80 sm_86 sm_87 sm_88 sm_89 sm_90 sm_90a sm_100 sm_100f sm_100a sm_101 sm_101f sm_101a sm_103 sm_103f sm_103a sm_107 sm_107f sm_107a sm_110 sm_110f sm_110a sm_120 sm_120f sm_120a sm_121 sm_121f sm_121a",
+        ),
+        "tf32_loses_nan": Hazard(
+            "For `.rna`, ptxas cuts the low 13 bits off a NaN. A signalling NaN with no other payload becomes infinite, or with `.satfinite` even finite. Make the NaN quiet first, or use `.rn`.",
+            "sm_35 sm_37 sm_50 sm_52 sm_53 sm_60 sm_61 sm_62 sm_70 sm_72 sm_75 sm_80 sm_86 sm_87 sm_88 sm_89 sm_90 sm_90a sm_100 sm_100f sm_100a sm_101 sm_101f sm_101a sm_103 sm_103f sm_103a sm_107 sm_107f sm_107a sm_110 sm_110f sm_110a sm_120 sm_120f sm_120a sm_121 sm_121f sm_121a",
+        ),
+    },
     [
         Variant(
             "Converts between integer types.",
@@ -129,7 +142,14 @@ INSTRUCTION = Instruction(
                 ),
             ],
             rules=[("sat", "growth<0 or from=signed and to=unsigned or from=unsigned and to=signed and growth=0")],
+            hazards=[("dtype=u32|s32 and atype=u8|u16|s8|s16", "widened_upper_half")],
             elementwise="",
+            workarounds={
+                "widened_upper_half": Workaround(
+                    [Declaration("widened", "local", "b32")],
+                    {"": Body(("cvt<.sat><.dtype><.atype> <widened>, <a>;", "prmt.b32 <d>, <widened>, 0, 0x3210;"))},
+                ),
+            },
         ),
         Variant(
             "Converts an integer to a float.",
@@ -624,7 +644,21 @@ INSTRUCTION = Instruction(
                 ),
                 ("atype=bf16 and ftz", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
+            hazards=[("dtype=f16 and atype=f32 and ftz and rnd=rm|rp", "half_without_flush")],
             elementwise="",
+            workarounds={
+                "half_without_flush": Workaround(
+                    [Declaration("flushed", "local", "f32")],
+                    {
+                        "": Body(
+                            (
+                                "add.rn.ftz.f32 <flushed>, <a>, 0f80000000;",
+                                "cvt<.rnd><.sat><.dtype><.atype> <d>, <flushed>;",
+                            ),
+                        ),
+                    },
+                ),
+            },
         ),
         Variant(
             "Narrows a float to 16 bits and clamps it.",
@@ -795,7 +829,21 @@ INSTRUCTION = Instruction(
                 ("rnd!=rna", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
                 ("rnd!=rna and satfinite", "sm_100 or later with PTX 8.6 (CUDA 12.8 or later)"),
             ],
+            hazards=[("rnd=rna", "tf32_loses_nan")],
             elementwise="",
+            workarounds={
+                "tf32_loses_nan": Workaround(
+                    [Declaration("quiet", "local", "f32")],
+                    {
+                        "": Body(
+                            (
+                                "add.rn.f32 <quiet>, <a>, 0f80000000;",
+                                "cvt<.rnd><.satfinite><.dtype><.atype> <d>, <quiet>;",
+                            ),
+                        ),
+                    },
+                ),
+            },
         ),
         Variant(
             "Narrows two floats to 8, 6 or 4 bits each.",

@@ -6,7 +6,13 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "madc",
     {"sm_35 or later with PTX 4.3": Gate([Span("sm_35", (4, 3))])},
-    {},
+    {
+        "wide_carry_chain": Hazard(
+            "With CUDA 12.8 or earlier: Where ptxas saves registers by computing a 64-bit product twice, it may take the wrong half of it, so that one limb of a long multiplication is wrong. Use limbs of 32 bits, or build with CUDA 12.9 or later.",
+            "sm_35 sm_37 sm_50 sm_52 sm_53 sm_60 sm_61 sm_62 sm_70 sm_72 sm_75 sm_80 sm_86 sm_87 sm_88 sm_89 sm_90 sm_90a sm_100 sm_100f sm_100a sm_101 sm_101f sm_101a sm_103 sm_103f sm_103a sm_107 sm_107f sm_107a sm_110 sm_110f sm_110a sm_120 sm_120f sm_120a sm_121 sm_121f sm_121a",
+            last=(12, 8),
+        ),
+    },
     [
         Variant(
             "Adds a value and the carry flag to one half of a product; with `.cc`, writes the flag anew.",
@@ -34,8 +40,36 @@ INSTRUCTION = Instruction(
                 ),
             ],
             requires=[("type=u64|s64", "sm_35 or later with PTX 4.3")],
+            hazards=[("type=u64|s64 and half=hi", "wide_carry_chain")],
             carry_flag="<form.carry_flag>",
             signless="half=lo",
+            workarounds={
+                "wide_carry_chain": Workaround(
+                    [
+                        Declaration("x", "local", "b32", length="2"),
+                        Declaration("y", "local", "b32", length="2"),
+                        Declaration("middle", "local", "b64"),
+                        Declaration("other", "local", "b64"),
+                        Declaration("high", "local", "b64"),
+                        Declaration("negative", "local", "pred"),
+                    ],
+                    {
+                        "": Body(
+                            (
+                                "mov.b64 {<x[0]>, <x[1]>}, <a>;", "mov.b64 {<y[0]>, <y[1]>}, <b>;",
+                                "mul.wide.u32 <middle>, <x[0]>, <y[0]>;", "shr.u64 <middle>, <middle>, 32;",
+                                "mad.wide.u32 <middle>, <x[1]>, <y[0]>, <middle>;",
+                                "and.b64 <other>, <middle>, 0xFFFFFFFF;",
+                                "mad.wide.u32 <other>, <x[0]>, <y[1]>, <other>;", "shr.u64 <middle>, <middle>, 32;",
+                                "shr.u64 <other>, <other>, 32;", "add.u64 <high>, <middle>, <other>;",
+                                "mad.wide.u32 <high>, <x[1]>, <y[1]>, <high>;", "setp.lt<.type> <negative>, <a>, 0;",
+                                "@<negative> sub.u64 <high>, <high>, <b>;", "setp.lt<.type> <negative>, <b>, 0;",
+                                "@<negative> sub.u64 <high>, <high>, <a>;", "addc<.cc><.type> <d>, <high>, <c>;",
+                            ),
+                        ),
+                    },
+                ),
+            },
         ),
         Variant(
             "Is `mad_wide_cc_chain` with a carry into the lowest limb.",

@@ -14,7 +14,17 @@ INSTRUCTION = Instruction(
             [Span("sm_100a", (9, 4)), Span("sm_103a", (9, 4))],
         ),
     },
-    {},
+    {
+        "widened_upper_half": Hazard(
+            "Where a short is loaded and multiplied by a constant 1, and the upper half of that word is taken, ptxas gives the lower half. Compute the upper half from the narrow value.",
+            "sm_35 sm_37 sm_50 sm_52 sm_53 sm_60 sm_61 sm_62 sm_70 sm_72 sm_75 sm_80 sm_86 sm_87 sm_88 sm_89 sm_90 sm_90a sm_100 sm_100f sm_100a sm_101 sm_101f sm_101a sm_103 sm_103f sm_103a sm_107 sm_107f sm_107a sm_110 sm_110f sm_110a sm_120 sm_120f sm_120a sm_121 sm_121f sm_121a",
+        ),
+        "wide_carry_chain": Hazard(
+            "With CUDA 12.8 or earlier: Where ptxas saves registers by computing a 64-bit product twice, it may take the wrong half of it, so that one limb of a long multiplication is wrong. Use limbs of 32 bits, or build with CUDA 12.9 or later.",
+            "sm_35 sm_37 sm_50 sm_52 sm_53 sm_60 sm_61 sm_62 sm_70 sm_72 sm_75 sm_80 sm_86 sm_87 sm_88 sm_89 sm_90 sm_90a sm_100 sm_100f sm_100a sm_101 sm_101f sm_101a sm_103 sm_103f sm_103a sm_107 sm_107f sm_107a sm_110 sm_110f sm_110a sm_120 sm_120f sm_120a sm_121 sm_121f sm_121a",
+            last=(12, 8),
+        ),
+    },
     [
         Variant(
             "Multiplies two values.",
@@ -51,8 +61,43 @@ INSTRUCTION = Instruction(
                 ),
             ],
             rules=[("mode=wide", "type<64")],
+            hazards=[
+                ("mode=wide and type=u16|s16", "widened_upper_half"),
+                ("type=u64|s64 and mode=hi", "wide_carry_chain"),
+            ],
             elementwise="",
             signless="mode=lo",
+            workarounds={
+                "widened_upper_half": Workaround(
+                    [Declaration("widened", "local", "b32")],
+                    {"": Body(("mul<.mode><.type> <widened>, <a>, <b>;", "prmt.b32 <d>, <widened>, 0, 0x3210;"))},
+                ),
+                "wide_carry_chain": Workaround(
+                    [
+                        Declaration("x", "local", "b32", length="2"),
+                        Declaration("y", "local", "b32", length="2"),
+                        Declaration("middle", "local", "b64"),
+                        Declaration("other", "local", "b64"),
+                        Declaration("high", "local", "b64"),
+                        Declaration("negative", "local", "pred"),
+                    ],
+                    {
+                        "": Body(
+                            (
+                                "mov.b64 {<x[0]>, <x[1]>}, <a>;", "mov.b64 {<y[0]>, <y[1]>}, <b>;",
+                                "mul.wide.u32 <middle>, <x[0]>, <y[0]>;", "shr.u64 <middle>, <middle>, 32;",
+                                "mad.wide.u32 <middle>, <x[1]>, <y[0]>, <middle>;",
+                                "and.b64 <other>, <middle>, 0xFFFFFFFF;",
+                                "mad.wide.u32 <other>, <x[0]>, <y[1]>, <other>;", "shr.u64 <middle>, <middle>, 32;",
+                                "shr.u64 <other>, <other>, 32;", "add.u64 <high>, <middle>, <other>;",
+                                "mad.wide.u32 <high>, <x[1]>, <y[1]>, <high>;", "setp.lt<.type> <negative>, <a>, 0;",
+                                "@<negative> sub.u64 <high>, <high>, <b>;", "setp.lt<.type> <negative>, <b>, 0;",
+                                "@<negative> sub.u64 <high>, <high>, <a>;", "mov.b64 <d>, <high>;",
+                            ),
+                        ),
+                    },
+                ),
+            },
         ),
         Variant(
             "Multiplies two values.",

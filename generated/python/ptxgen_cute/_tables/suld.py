@@ -6,7 +6,12 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "suld",
     {},
-    {},
+    {
+        "clamp_after_narrowing": Hazard(
+            "Where only the first elements of a vector are used, ptxas loads only those. Past the right edge, `.clamp` then gives the last bytes of the row in their place. Clamp `x` yourself.",
+            "sm_35 sm_37 sm_50 sm_52 sm_53 sm_60 sm_61 sm_62 sm_70 sm_72 sm_75 sm_80 sm_86 sm_87 sm_88 sm_89 sm_90 sm_90a sm_100 sm_100f sm_100a sm_101 sm_101f sm_101a sm_103 sm_103f sm_103a sm_107 sm_107f sm_107a sm_110 sm_110f sm_110a sm_120 sm_120f sm_120a sm_121 sm_121f sm_121a",
+        ),
+    },
     [
         Variant(
             "Loads raw bytes from a surface.",
@@ -16,7 +21,15 @@ INSTRUCTION = Instruction(
                 "rank": Let((("geom=1d", "1"), ("geom=2d|a1d", "2"), ("", "4"))),
                 "cop": Slot(("", "ca", "cg", "cs", "cv"), family="cop"),
                 "vec": Slot(("", "v2", "v4")),
+                "lanes": Let((("vec", "<vec>"), ("", "1"))),
                 "type": Slot(("b8", "b16", "b32", "b64")),
+                "total_bits": Lookup(
+                    ("lanes", "type"),
+                    {
+                        "1 b8": "8", "1 b16": "16", "1 b32": "32", "1 b64": "64", "v2 b8": "16", "v2 b16": "32",
+                        "v2 b32": "64", "v2 b64": "128", "v4 b8": "32", "v4 b16": "64", "v4 b32": "128",
+                    },
+                ),
                 "bounds": Slot(("trap", "clamp", "zero"), family="surface_bounds"),
             },
             [
@@ -34,6 +47,37 @@ INSTRUCTION = Instruction(
                 ),
             ],
             rules=[("vec=v4", "type!=b64")],
+            hazards=[("bounds=clamp and vec and total_bits>32", "clamp_after_narrowing")],
+            workarounds={
+                "clamp_after_narrowing": Workaround(
+                    [
+                        Declaration("texel", "local", "<type>", length="<vec>"),
+                        Declaration("processors", "local", "u32"),
+                        Declaration("never", "local", "pred"),
+                    ],
+                    {
+                        "v2": Body(
+                            (
+                                "suld.b<.geom><.cop><.vec><.type><.bounds> <texel>, [<surface>, <coords>];",
+                                "mov.u32 <processors>, %nsmid;", "setp.eq.u32 <never>, <processors>, 0;",
+                                "selp<.type> <d[0]>, <texel[1]>, <texel[0]>, <never>;",
+                                "selp<.type> <d[1]>, <texel[1]>, <texel[1]>, <never>;",
+                            ),
+                        ),
+                        "v4": Body(
+                            (
+                                "suld.b<.geom><.cop><.vec><.type><.bounds> <texel>, [<surface>, <coords>];",
+                                "mov.u32 <processors>, %nsmid;", "setp.eq.u32 <never>, <processors>, 0;",
+                                "selp<.type> <d[0]>, <texel[3]>, <texel[0]>, <never>;",
+                                "selp<.type> <d[1]>, <texel[3]>, <texel[1]>, <never>;",
+                                "selp<.type> <d[2]>, <texel[3]>, <texel[2]>, <never>;",
+                                "selp<.type> <d[3]>, <texel[3]>, <texel[3]>, <never>;",
+                            ),
+                        ),
+                    },
+                    unrolled_by=("vec",),
+                ),
+            },
         ),
     ],
 )

@@ -143,10 +143,7 @@ INSTRUCTION = Instruction(
                     doc="Which stride. Stride 0 is that of dimension 1, as the innermost dimension has none.",
                     default="0",
                 ),
-                Declaration(
-                    "value", "in", "b64",
-                    doc="The new stride in bytes, a multiple of 16. Before CUDA 12.5, the stride divided by 16.",
-                ),
+                Declaration("value", "in", "b64", doc="The new stride in bytes, a multiple of 16."),
             ],
             {"": Body(("tensormap.replace.tile<.field><.space>.b1024.b64 [<map>], <ord>, <value>;",))},
             [
@@ -165,6 +162,26 @@ INSTRUCTION = Instruction(
                 ("space=shared::cta", "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
             hazards=[("", "tensormap_stride_unit")],
+            workarounds={
+                "tensormap_stride_unit": Workaround(
+                    [
+                        Declaration("unit", "local", "u32"),
+                        Declaration("scaled", "local", "b64"),
+                        Declaration("is_raw", "local", "pred"),
+                    ],
+                    {
+                        "": Body(
+                            (
+                                "tensormap.replace.tile<.field><.space>.b1024.b64 [<map>], <ord>, 16;",
+                                "ld.volatile<.space>.u32 <unit>, [<map> + 12 + 4 * <ord>];",
+                                "setp.eq.u32 <is_raw>, <unit>, 16;", "shr.u64 <scaled>, <value>, 4;",
+                                "selp.b64 <scaled>, <scaled>, <value>, <is_raw>;",
+                                "tensormap.replace.tile<.field><.space>.b1024.b64 [<map>], <ord>, <scaled>;",
+                            ),
+                        ),
+                    },
+                ),
+            },
         ),
         Variant(
             "Changes one field of a tiled tensor map in global or shared memory.",

@@ -6,7 +6,13 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "vmad",
     {},
-    {},
+    {
+        "video_emulation": Hazard(
+            "On sm_70 or later: ptxas emulates this instruction, and gets some inputs wrong. `c` and every whole-word factor count as signed, so `.sat` and the shifts go wrong for unsigned words from 2^31 on. Compute it with ordinary integers of 64 bits.",
+            "sm_70 sm_72 sm_75 sm_80 sm_86 sm_87 sm_88 sm_89 sm_90 sm_90a sm_100 sm_100f sm_100a sm_101 sm_101f sm_101a sm_103 sm_103f sm_103a sm_107 sm_107f sm_107a sm_110 sm_110f sm_110a sm_120 sm_120f sm_120a sm_121 sm_121f sm_121a",
+            stops=True,
+        ),
+    },
     [
         Variant(
             "Multiplies two bytes, halves or words, and adds a third value.",
@@ -19,6 +25,8 @@ INSTRUCTION = Instruction(
                     ),
                     family="video_types",
                 ),
+                "akind": Let((("types=u32.s32.u32|u32.s32.s32|s32.s32.u32|s32.s32.s32", "signed"), ("", "unsigned"))),
+                "bkind": Let((("types=u32.u32.s32|u32.s32.s32|s32.u32.s32|s32.s32.s32", "signed"), ("", "unsigned"))),
                 "po": Slot(("", "po")),
                 "sat": Slot(("", "sat"), family="video_saturation"),
                 "scale": Slot(("", "shr7", "shr15"), family="video_mode"),
@@ -54,6 +62,12 @@ INSTRUCTION = Instruction(
                 ),
             ],
             rules=[("po", "not negate")],
+            hazards=[
+                (
+                    "sat and akind=unsigned and not asel or sat and bkind=unsigned and not bsel or sat and akind=unsigned and bkind=unsigned and not negate or scale and akind=unsigned and not asel or scale and bkind=unsigned and not bsel or scale and akind=unsigned and bkind=unsigned and not negate",
+                    "video_emulation",
+                ),
+            ],
             elementwise="",
         ),
     ],

@@ -33,7 +33,7 @@ class PtxError(ValueError):
 
 
 class HazardWarning(UserWarning):
-    """A legal call that this toolkit miscompiles, drops or makes slow on this target."""
+    """A legal call that this toolkit drops or makes slow on this target."""
 
 
 class Type(NamedTuple):
@@ -86,6 +86,14 @@ class Body(NamedTuple):
     kept: tuple[str, ...] = ()  # outputs that the caller passes in, since the statements may not write them
 
 
+class Workaround(NamedTuple):
+    """What a variant has in place of its own `bodies` in the builds that a hazard hits."""
+
+    locals: Sequence[Declaration]
+    bodies: Mapping[str, Body]
+    unrolled_by: tuple[str, ...] = ()
+
+
 class Call(NamedTuple):
     """The functions of one way to call a variant."""
 
@@ -113,6 +121,7 @@ class Variant(NamedTuple):
     snippet: bool = False
     label: str = ""
     signless: str = "never"  # the rows that give the same bits for either sign of their type, as a sum does
+    workarounds: Mapping[str, Workaround] = {}  # by the name of the hazard
 
 
 class Span(NamedTuple):
@@ -134,6 +143,8 @@ class Hazard(NamedTuple):
     targets: str  # with spaces between
     first: tuple[int, int] = (0, 0)  # the range of CUDA toolkits
     last: tuple[int, int] = (99, 99)
+    stops: bool = False  # it gives wrong results, and has no workaround
+    remote: str = ""  # an address, if it hits only where that leads into another block's shared memory
 
 
 class Instruction(NamedTuple):

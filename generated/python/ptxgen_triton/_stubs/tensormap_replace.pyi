@@ -65,7 +65,7 @@ def tensormap_replace_global_stride(
 
     map: The tensor map, aligned to 128 bytes.
     ord: Which stride. Stride 0 is that of dimension 1, as the innermost dimension has none.
-    value: The new stride in bytes, a multiple of 16. Before CUDA 12.5, the stride divided by 16.
+    value: The new stride in bytes, a multiple of 16.
     """
 
 def tensormap_replace_elemtype(

@@ -18,7 +18,13 @@ INSTRUCTION = Instruction(
             [Span("sm_100a", (9, 4)), Span("sm_103a", (9, 4))],
         ),
     },
-    {},
+    {
+        "packed_add_constant": Hazard(
+            "With CUDA 13.0 or earlier: Where one term of a `.u16x2` or `.s16x2` addition is a constant and only one half of the sum is used, ptxas adds 0 in place of the constant. Add each half by itself, or build with CUDA 13.1 or later.",
+            "sm_35 sm_37 sm_50 sm_52 sm_53 sm_60 sm_61 sm_62 sm_70 sm_72 sm_75 sm_80 sm_86 sm_87 sm_88 sm_89 sm_90 sm_90a sm_100 sm_100f sm_100a sm_101 sm_101f sm_101a sm_103 sm_103f sm_103a sm_107 sm_107f sm_107a sm_110 sm_110f sm_110a sm_120 sm_120f sm_120a sm_121 sm_121f sm_121a",
+            last=(13, 0),
+        ),
+    },
     [
         Variant(
             "Adds two values.",
@@ -54,8 +60,22 @@ INSTRUCTION = Instruction(
                     "sm_120f with PTX 9.2, sm_107f with PTX 9.4 (CUDA 13.2 or later)",
                 ),
             ],
+            hazards=[("type=u16x2|s16x2 and not sat", "packed_add_constant")],
             elementwise="",
             signless="not sat",
+            workarounds={
+                "packed_add_constant": Workaround(
+                    [Declaration("lower", "local", "b32"), Declaration("upper", "local", "b32")],
+                    {
+                        "": Body(
+                            (
+                                "add.u32 <lower>, <a>, <b>;", "and.b32 <upper>, <a>, 0xFFFF0000;",
+                                "add.u32 <upper>, <upper>, <b>;", "prmt.b32 <d>, <lower>, <upper>, 0x7610;",
+                            ),
+                        ),
+                    },
+                ),
+            },
         ),
         Variant(
             "Adds two values.",

@@ -21,11 +21,13 @@ INSTRUCTION = Instruction(
         "remote_atomic": Hazard(
             "On sm_90 or later: ptxas turns a 64-bit `min`, `max`, `and`, `or` or `xor` in another block's shared memory into a plain load and store, which loses updates. It does the same to an addition of `.f16x2` or `.bf16x2`, and adds the bits as integers. Use a loop of `atom` with `op_cas`, or `space_shared` for the block's own memory.",
             "sm_90 sm_90a sm_100 sm_100f sm_100a sm_101 sm_101f sm_101a sm_103 sm_103f sm_103a sm_107 sm_107f sm_107a sm_110 sm_110f sm_110a sm_120 sm_120f sm_120a sm_121 sm_121f sm_121a",
+            remote="addr",
         ),
         "remote_float_add": Hazard(
             "On sm_90 or later, with CUDA 12.2 or earlier: ptxas turns an addition of `float` or `double` in another block's shared memory into a plain load and store, which loses updates. Use a loop of `atom` with `op_cas`, or build with CUDA 12.3 or later.",
             "sm_90 sm_90a sm_100 sm_100f sm_100a sm_101 sm_101f sm_101a sm_103 sm_103f sm_103a sm_107 sm_107f sm_107a sm_110 sm_110f sm_110a sm_120 sm_120f sm_120a sm_121 sm_121f sm_121a",
             last=(12, 2),
+            remote="addr",
         ),
     },
     [
@@ -41,6 +43,8 @@ INSTRUCTION = Instruction(
                 "policy": Let((("L2::cache_hint", "policy"),)),
                 "type": Slot(("u32", "s32", "u64", "s64", "f32", "f64", "b32", "b64", "b128")),
                 "held": Let((("op=add and type=u64", "i64"), ("", "<type>"))),
+                "word": Let((("type=u64|s64|f64|b64", "b64"), ("", "b32"))),
+                "rounding": Let((("type=f32|f64", "rn"),)),
             },
             [
                 Declaration("d", "out", "<held>", doc="What the memory held before."),
@@ -83,10 +87,53 @@ INSTRUCTION = Instruction(
                 ("L2::cache_hint=L2::cache_hint", "sm_80 or later with PTX 7.4 (CUDA 11.4 or later)"),
             ],
             hazards=[
-                ("space=shared::cluster and op=min|max|and|or|xor and type=u64|s64|b64", "remote_atomic"),
-                ("space=shared::cluster and type=f32|f64", "remote_float_add"),
+                (
+                    "space=none|shared::cluster and op=min|max|and|or|xor and type=u64|s64|b64 and not L2::cache_hint",
+                    "remote_atomic",
+                ),
+                ("space=none|shared::cluster and type=f32|f64 and not L2::cache_hint", "remote_float_add"),
             ],
             signless="op=add",
+            workarounds={
+                "remote_atomic": Workaround(
+                    [
+                        Declaration("seen", "local", "<word>"),
+                        Declaration("guess", "local", "<word>"),
+                        Declaration("next", "local", "<word>"),
+                        Declaration("failed", "local", "pred"),
+                    ],
+                    {
+                        "": Body(
+                            (
+                                "mov<.word> <seen>, 0;", "retry:", "mov<.word> <guess>, <seen>;",
+                                "<op><.rounding><.type> <next>, <guess>, <value>;",
+                                "atom<.sem><.scope><.space>.cas<.word> <seen>, [<addr>], <guess>, <next>;",
+                                "setp.ne<.word> <failed>, <seen>, <guess>;", "@<failed> bra retry;",
+                                "mov<.word> <d>, <seen>;",
+                            ),
+                        ),
+                    },
+                ),
+                "remote_float_add": Workaround(
+                    [
+                        Declaration("seen", "local", "<word>"),
+                        Declaration("guess", "local", "<word>"),
+                        Declaration("next", "local", "<word>"),
+                        Declaration("failed", "local", "pred"),
+                    ],
+                    {
+                        "": Body(
+                            (
+                                "mov<.word> <seen>, 0;", "retry:", "mov<.word> <guess>, <seen>;",
+                                "<op><.rounding><.type> <next>, <guess>, <value>;",
+                                "atom<.sem><.scope><.space>.cas<.word> <seen>, [<addr>], <guess>, <next>;",
+                                "setp.ne<.word> <failed>, <seen>, <guess>;", "@<failed> bra retry;",
+                                "mov<.word> <d>, <seen>;",
+                            ),
+                        ),
+                    },
+                ),
+            },
         ),
         Variant(
             "Stores `value` if the memory holds the bits of `expected`, and returns what it held.",
@@ -98,6 +145,8 @@ INSTRUCTION = Instruction(
                 "op": Slot(("cas",), family="op"),
                 "type": Slot(("b16", "b32", "b64", "b128")),
                 "held": Let((("", "<type>"),)),
+                "word": Let((("type=b64", "b64"), ("", "b32"))),
+                "rounding": Let(()),
             },
             [
                 Declaration("d", "out", "<held>", doc="What the memory held before."),
@@ -131,6 +180,8 @@ INSTRUCTION = Instruction(
                 "policy": Let((("L2::cache_hint", "policy"),)),
                 "type": Slot(("f16", "f16x2", "bf16", "bf16x2", "f32")),
                 "held": Let((("", "<type>"),)),
+                "word": Let((("", "b32"),)),
+                "rounding": Let((("type=f16x2|bf16x2|f32", "rn"),)),
             },
             [
                 Declaration("d", "out", "<held>", doc="What the memory held before."),
@@ -174,11 +225,29 @@ INSTRUCTION = Instruction(
                 ("space=shared::cluster", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
                 ("L2::cache_hint=L2::cache_hint", "sm_80 or later with PTX 7.4 (CUDA 11.4 or later)"),
             ],
-            hazards=[
-                ("space=shared::cluster and type=f16x2|bf16x2", "remote_atomic"),
-                ("space=shared::cluster and type=f32", "remote_float_add"),
-            ],
+            hazards=[("space=none|shared::cluster and type=f16x2|bf16x2 and not L2::cache_hint", "remote_atomic")],
             signless="",
+            workarounds={
+                "remote_atomic": Workaround(
+                    [
+                        Declaration("seen", "local", "<word>"),
+                        Declaration("guess", "local", "<word>"),
+                        Declaration("next", "local", "<word>"),
+                        Declaration("failed", "local", "pred"),
+                    ],
+                    {
+                        "": Body(
+                            (
+                                "mov<.word> <seen>, 0;", "retry:", "mov<.word> <guess>, <seen>;",
+                                "<op><.rounding><.type> <next>, <guess>, <value>;",
+                                "atom<.sem><.scope><.space>.cas<.word> <seen>, [<addr>], <guess>, <next>;",
+                                "setp.ne<.word> <failed>, <seen>, <guess>;", "@<failed> bra retry;",
+                                "mov<.word> <d>, <seen>;",
+                            ),
+                        ),
+                    },
+                ),
+            },
         ),
         Variant(
             "Changes each element of a vector in global memory atomically, and gives back what they were.",
@@ -194,6 +263,8 @@ INSTRUCTION = Instruction(
                 "vec": Slot(("v2", "v4", "v8")),
                 "type": Slot(("f16", "f16x2", "bf16", "bf16x2", "f32")),
                 "held": Let((("", "<type>"),)),
+                "word": Let((("", "b32"),)),
+                "rounding": Let((("type=f16x2|bf16x2|f32", "rn"),)),
             },
             [
                 Declaration("d", "out", "<type>", doc="What the memory held before.", length="<vec>"),

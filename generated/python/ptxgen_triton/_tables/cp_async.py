@@ -65,6 +65,16 @@ INSTRUCTION = Instruction(
                 ("L2::cache_hint=L2::cache_hint", "sm_80 or later with PTX 7.4 (CUDA 11.4 or later)"),
             ],
             hazards=[("L2::cache_hint", "cp_async_cache_policy")],
+            workarounds={
+                "cp_async_cache_policy": Workaround(
+                    [],
+                    {
+                        "": Body(
+                            ("cp.async<.cop><.to><.from><.prefetch_size> [<dst>], [<src>], <size><valid?, <valid>?>;",),
+                        ),
+                    },
+                ),
+            },
         ),
         Variant(
             "Begins to copy 4, 8 or 16 bytes from global to shared memory, without passing through registers.",
@@ -112,6 +122,16 @@ INSTRUCTION = Instruction(
                 ("L2::cache_hint=L2::cache_hint", "sm_80 or later with PTX 7.4 (CUDA 11.4 or later)"),
             ],
             hazards=[("L2::cache_hint", "cp_async_cache_policy")],
+            workarounds={
+                "cp_async_cache_policy": Workaround(
+                    [],
+                    {
+                        "": Body(
+                            ("cp.async<.cop><.to><.from><.prefetch_size> [<dst>], [<src>], <size><valid?, <valid>?>;",),
+                        ),
+                    },
+                ),
+            },
         ),
         Variant(
             "Begins to copy 4, 8 or 16 bytes from global to shared memory, without passing through registers.",
@@ -160,6 +180,12 @@ INSTRUCTION = Instruction(
             ],
             hazards=[("L2::cache_hint", "cp_async_cache_policy")],
             label="ignore",
+            workarounds={
+                "cp_async_cache_policy": Workaround(
+                    [],
+                    {"": Body(("cp.async<.cop><.to><.from><.prefetch_size> [<dst>], [<src>], <size>, <ignore>;",))},
+                ),
+            },
         ),
         Variant(
             "Begins to copy 4, 8 or 16 bytes from global to shared memory, without passing through registers.",
@@ -208,6 +234,12 @@ INSTRUCTION = Instruction(
             ],
             hazards=[("L2::cache_hint", "cp_async_cache_policy")],
             label="ignore",
+            workarounds={
+                "cp_async_cache_policy": Workaround(
+                    [],
+                    {"": Body(("cp.async<.cop><.to><.from><.prefetch_size> [<dst>], [<src>], <size>, <ignore>;",))},
+                ),
+            },
         ),
     ],
 )

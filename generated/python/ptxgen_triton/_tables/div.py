@@ -6,7 +6,16 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "div",
     {},
-    {},
+    {
+        "approximate_division_constants": Hazard(
+            "Where a subnormal constant is divided by a constant that is zero or subnormal, ptxas leaves out the `.ftz`, and gives infinity in place of NaN. Flush the dividend first.",
+            "sm_35 sm_37 sm_50 sm_52 sm_53 sm_60 sm_61 sm_62 sm_70 sm_72 sm_75 sm_80 sm_86 sm_87 sm_88 sm_89 sm_90 sm_90a sm_100 sm_100f sm_100a sm_101 sm_101f sm_101a sm_103 sm_103f sm_103a sm_107 sm_107f sm_107a sm_110 sm_110f sm_110a sm_120 sm_120f sm_120a sm_121 sm_121f sm_121a",
+        ),
+        "full_division_constants": Hazard(
+            "Where a subnormal constant is divided by a constant that is zero or subnormal, ptxas leaves out the `.ftz`, and gives infinity in place of NaN. Flush the dividend first.",
+            "sm_35 sm_37 sm_50 sm_52 sm_53 sm_60 sm_61 sm_62 sm_70 sm_72 sm_75 sm_80 sm_86 sm_87 sm_88 sm_89 sm_90 sm_90a sm_100 sm_100f sm_100a sm_101 sm_101f sm_101a sm_103 sm_103f sm_103a sm_107 sm_107f sm_107a sm_110 sm_110f sm_110a sm_120 sm_120f sm_120a sm_121 sm_121f sm_121a",
+        ),
+    },
     [
         Variant(
             "Divides one value by another.",
@@ -48,7 +57,25 @@ INSTRUCTION = Instruction(
                 ),
             ],
             rules=[("ftz or rnd=approx|full", "type=f32")],
+            hazards=[
+                ("rnd=approx and ftz", "approximate_division_constants"),
+                ("rnd=full and ftz", "full_division_constants"),
+            ],
             elementwise="",
+            workarounds={
+                "approximate_division_constants": Workaround(
+                    [Declaration("inverse", "local", "f32")],
+                    {
+                        "": Body(
+                            ("rcp.approx.ftz.f32 <inverse>, <b>;", "fma.rn.ftz.f32 <d>, <a>, <inverse>, 0f80000000;"),
+                        ),
+                    },
+                ),
+                "full_division_constants": Workaround(
+                    [Declaration("flushed", "local", "f32")],
+                    {"": Body(("add.rn.ftz.f32 <flushed>, <a>, 0f80000000;", "div.full.ftz.f32 <d>, <flushed>, <b>;"))},
+                ),
+            },
         ),
     ],
 )

@@ -13,7 +13,12 @@ INSTRUCTION = Instruction(
         "sm_80 or later with PTX 7.4 (CUDA 11.4 or later)": Gate([Span("sm_80", (7, 4))]),
         "sm_100 or later with PTX 8.8 (CUDA 12.9 or later)": Gate([Span("sm_100", (8, 8))]),
     },
-    {},
+    {
+        "widened_upper_half": Hazard(
+            "Where a byte or short is loaded and widened to a word, and the upper half of that word is taken, ptxas gives the lower half. Compute the upper half from the narrow value.",
+            "sm_35 sm_37 sm_50 sm_52 sm_53 sm_60 sm_61 sm_62 sm_70 sm_72 sm_75 sm_80 sm_86 sm_87 sm_88 sm_89 sm_90 sm_90a sm_100 sm_100f sm_100a sm_101 sm_101f sm_101a sm_103 sm_103f sm_103a sm_107 sm_107f sm_107a sm_110 sm_110f sm_110a sm_120 sm_120f sm_120a sm_121 sm_121f sm_121a",
+        ),
+    },
     [
         Variant(
             "Loads read-only data from global memory, through a cache that is not kept coherent.",
@@ -157,6 +162,7 @@ INSTRUCTION = Instruction(
                 ("", "sm_100 or later with PTX 8.8 (CUDA 12.9 or later)"),
                 ("L2::cache_hint=L2::cache_hint", "sm_80 or later with PTX 7.4 (CUDA 11.4 or later)"),
             ],
+            hazards=[("type=s16|s8", "widened_upper_half")],
             elementwise="",
         ),
         Variant(
@@ -301,7 +307,21 @@ INSTRUCTION = Instruction(
                 ("prefetch_size=L2::256B", "sm_80 or later with PTX 7.0"),
                 ("L2::cache_hint=L2::cache_hint", "sm_80 or later with PTX 7.4 (CUDA 11.4 or later)"),
             ],
+            hazards=[("", "widened_upper_half")],
             elementwise="",
+            workarounds={
+                "widened_upper_half": Workaround(
+                    [Declaration("widened", "local", "b32")],
+                    {
+                        "": Body(
+                            (
+                                "ld<.space><.cop>.nc<.L1><.L2::cache_hint><.prefetch_size><.type> <widened>, [<addr>]<policy?, <policy>?>;",
+                                "prmt.b32 <d>, <widened>, 0, 0x3210;",
+                            ),
+                        ),
+                    },
+                ),
+            },
         ),
     ],
 )

@@ -6,7 +6,12 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "ldu",
     {"sm_70 or later with PTX 8.3 (CUDA 12.3 or later)": Gate([Span("sm_70", (8, 3))])},
-    {},
+    {
+        "widened_upper_half": Hazard(
+            "Where a byte or short is loaded and widened to a word, and the upper half of that word is taken, ptxas gives the lower half. Compute the upper half from the narrow value.",
+            "sm_35 sm_37 sm_50 sm_52 sm_53 sm_60 sm_61 sm_62 sm_70 sm_72 sm_75 sm_80 sm_86 sm_87 sm_88 sm_89 sm_90 sm_90a sm_100 sm_100f sm_100a sm_101 sm_101f sm_101a sm_103 sm_103f sm_103a sm_107 sm_107f sm_107a sm_110 sm_110f sm_110a sm_120 sm_120f sm_120a sm_121 sm_121f sm_121a",
+        ),
+    },
     [
         Variant(
             "Loads read-only global data from an address that is the same in the whole warp.",
@@ -47,6 +52,13 @@ INSTRUCTION = Instruction(
             ],
             {"": Body(("ldu<.space><.type> <d>, [<addr>];",))},
             [Call(("type",), {"ldu_s8": "s8", "ldu_s16": "s16"}, tags=("space",))],
+            hazards=[("", "widened_upper_half")],
+            workarounds={
+                "widened_upper_half": Workaround(
+                    [Declaration("widened", "local", "b32")],
+                    {"": Body(("ldu<.space><.type> <widened>, [<addr>];", "prmt.b32 <d>, <widened>, 0, 0x3210;"))},
+                ),
+            },
         ),
     ],
 )

@@ -6,7 +6,18 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "vabsdiff",
     {},
-    {},
+    {
+        "video_emulation": Hazard(
+            "On sm_70 or later: ptxas emulates this instruction, and gets some inputs wrong. `.sat` lets an unsigned word wrap at the top. Compute it with ordinary integers of 64 bits.",
+            "sm_70 sm_72 sm_75 sm_80 sm_86 sm_87 sm_88 sm_89 sm_90 sm_90a sm_100 sm_100f sm_100a sm_101 sm_101f sm_101a sm_103 sm_103f sm_103a sm_107 sm_107f sm_107a sm_110 sm_110f sm_110a sm_120 sm_120f sm_120a sm_121 sm_121f sm_121a",
+            stops=True,
+        ),
+        "video_upper_half": Hazard(
+            "On sm_70 or later, with CUDA 13.2 or earlier: ptxas merges bits 16 to 31 of the outcome into `.h1`, where it should take bits 0 to 15. Merge into `.h0` and move that half, or build with CUDA 13.3 or later.",
+            "sm_70 sm_72 sm_75 sm_80 sm_86 sm_87 sm_88 sm_89 sm_90 sm_90a sm_100 sm_100f sm_100a sm_101 sm_101f sm_101a sm_103 sm_103f sm_103a sm_107 sm_107f sm_107a sm_110 sm_110f sm_110a sm_120 sm_120f sm_120a sm_121 sm_121f sm_121a",
+            last=(13, 2),
+        ),
+    },
     [
         Variant(
             "Gives the absolute difference of two bytes, halves or words.",
@@ -19,6 +30,9 @@ INSTRUCTION = Instruction(
                     ),
                     family="video_types",
                 ),
+                "dkind": Let((("types=s32.u32.u32|s32.u32.s32|s32.s32.u32|s32.s32.s32", "signed"), ("", "unsigned"))),
+                "akind": Let((("types=u32.s32.u32|u32.s32.s32|s32.s32.u32|s32.s32.s32", "signed"), ("", "unsigned"))),
+                "bkind": Let((("types=u32.u32.s32|u32.s32.s32|s32.u32.s32|s32.s32.s32", "signed"), ("", "unsigned"))),
                 "sat": Slot(("", "sat"), family="video_saturation"),
                 "op2": Slot(("", "add", "min", "max"), family="video_op"),
                 "dsel": Slot(("", "b", "h"), family="video_part"),
@@ -62,7 +76,27 @@ INSTRUCTION = Instruction(
                 ),
             ],
             rules=[("op2 and dsel", "never")],
+            hazards=[
+                (
+                    "sat and not dsel and dkind=unsigned and akind=signed and bkind=unsigned and not bsel or sat and not dsel and dkind=unsigned and akind=unsigned and bkind=signed and not asel",
+                    "video_emulation",
+                ),
+                ("dsel=h", "video_upper_half"),
+            ],
             elementwise="",
+            workarounds={
+                "video_upper_half": Workaround(
+                    [Declaration("lower", "local", "b32"), Declaration("position", "local", "u32")],
+                    {
+                        "": Body(
+                            (
+                                "vabsdiff<.types><.sat> <lower>.h0, <a><asel?<.asel><apart>?>, <b><bsel?<.bsel><bpart>?>, <c>;",
+                                "mul.lo.u32 <position>, <dpart>, 16;", "bfi.b32 <d>, <lower>, <c>, <position>, 16;",
+                            ),
+                        ),
+                    },
+                ),
+            },
         ),
     ],
 )

@@ -6,13 +6,26 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "vshl",
     {},
-    {},
+    {
+        "video_emulation": Hazard(
+            "On sm_70 or later: ptxas emulates this instruction, and gets some inputs wrong. `.sat` looks at the low 34 bits of the outcome alone, and clamps to 32 bits even where a byte or half is merged. `.min` and `.max` may take the outcome with the wrong sign. Compute it with ordinary integers of 64 bits.",
+            "sm_70 sm_72 sm_75 sm_80 sm_86 sm_87 sm_88 sm_89 sm_90 sm_90a sm_100 sm_100f sm_100a sm_101 sm_101f sm_101a sm_103 sm_103f sm_103a sm_107 sm_107f sm_107a sm_110 sm_110f sm_110a sm_120 sm_120f sm_120a sm_121 sm_121f sm_121a",
+            stops=True,
+        ),
+        "video_upper_half": Hazard(
+            "On sm_70 or later, with CUDA 13.2 or earlier: ptxas merges bits 16 to 31 of the outcome into `.h1`, where it should take bits 0 to 15. Merge into `.h0` and move that half, or build with CUDA 13.3 or later.",
+            "sm_70 sm_72 sm_75 sm_80 sm_86 sm_87 sm_88 sm_89 sm_90 sm_90a sm_100 sm_100f sm_100a sm_101 sm_101f sm_101a sm_103 sm_103f sm_103a sm_107 sm_107f sm_107a sm_110 sm_110f sm_110a sm_120 sm_120f sm_120a sm_121 sm_121f sm_121a",
+            last=(13, 2),
+        ),
+    },
     [
         Variant(
             "Shifts a byte, half or word left.",
             "pure",
             {
                 "types": Slot(("u32.u32.u32", "u32.s32.u32", "s32.u32.u32", "s32.s32.u32"), family="video_types"),
+                "dkind": Let((("types=s32.u32.u32|s32.s32.u32", "signed"), ("", "unsigned"))),
+                "akind": Let((("types=u32.s32.u32|s32.s32.u32", "signed"), ("", "unsigned"))),
                 "sat": Slot(("", "sat"), family="video_saturation"),
                 "mode": Slot(("clamp", "wrap"), family="video_mode"),
                 "op2": Slot(("", "add", "min", "max"), family="video_op"),
@@ -57,7 +70,27 @@ INSTRUCTION = Instruction(
                 ),
             ],
             rules=[("op2 and dsel", "never")],
+            hazards=[
+                (
+                    "sat or op2=min|max and dkind=unsigned and akind=signed or op2=min|max and dkind=signed and akind=unsigned and not asel",
+                    "video_emulation",
+                ),
+                ("dsel=h", "video_upper_half"),
+            ],
             elementwise="",
+            workarounds={
+                "video_upper_half": Workaround(
+                    [Declaration("lower", "local", "b32"), Declaration("position", "local", "u32")],
+                    {
+                        "": Body(
+                            (
+                                "vshl<.types><.sat><.mode> <lower>.h0, <a><asel?<.asel><apart>?>, <b><bsel?<.bsel><bpart>?>, <c>;",
+                                "mul.lo.u32 <position>, <dpart>, 16;", "bfi.b32 <d>, <lower>, <c>, <position>, 16;",
+                            ),
+                        ),
+                    },
+                ),
+            },
         ),
     ],
 )

@@ -459,6 +459,33 @@
   { PTXGEN_FORM(".release", ".sys", ".global") }
 
 #define PTXGEN_ATOM_FORMS_4(what) \
+  if constexpr (Sem == dot_sem::none && Scope == dot_scope::none) { PTXGEN_FORM("", "") } else \
+  if constexpr (Sem == dot_sem::none && Scope == dot_scope::cta) { PTXGEN_FORM("", ".cta") } else \
+  if constexpr (Sem == dot_sem::none && Scope == dot_scope::cluster) { PTXGEN_FORM("", ".cluster") } else \
+  if constexpr (Sem == dot_sem::none && Scope == dot_scope::gpu) { PTXGEN_FORM("", ".gpu") } else \
+  if constexpr (Sem == dot_sem::none && Scope == dot_scope::sys) { PTXGEN_FORM("", ".sys") } else \
+  if constexpr (Sem == dot_sem::acq_rel && Scope == dot_scope::none) { PTXGEN_FORM(".acq_rel", "") } else \
+  if constexpr (Sem == dot_sem::acq_rel && Scope == dot_scope::cta) { PTXGEN_FORM(".acq_rel", ".cta") } else \
+  if constexpr (Sem == dot_sem::acq_rel && Scope == dot_scope::cluster) { PTXGEN_FORM(".acq_rel", ".cluster") } else \
+  if constexpr (Sem == dot_sem::acq_rel && Scope == dot_scope::gpu) { PTXGEN_FORM(".acq_rel", ".gpu") } else \
+  if constexpr (Sem == dot_sem::acq_rel && Scope == dot_scope::sys) { PTXGEN_FORM(".acq_rel", ".sys") } else \
+  if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::none) { PTXGEN_FORM(".acquire", "") } else \
+  if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta) { PTXGEN_FORM(".acquire", ".cta") } else \
+  if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster) { PTXGEN_FORM(".acquire", ".cluster") } else \
+  if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu) { PTXGEN_FORM(".acquire", ".gpu") } else \
+  if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::sys) { PTXGEN_FORM(".acquire", ".sys") } else \
+  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::none) { PTXGEN_FORM(".relaxed", "") } else \
+  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta) { PTXGEN_FORM(".relaxed", ".cta") } else \
+  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster) { PTXGEN_FORM(".relaxed", ".cluster") } else \
+  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu) { PTXGEN_FORM(".relaxed", ".gpu") } else \
+  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys) { PTXGEN_FORM(".relaxed", ".sys") } else \
+  if constexpr (Sem == dot_sem::release && Scope == dot_scope::none) { PTXGEN_FORM(".release", "") } else \
+  if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta) { PTXGEN_FORM(".release", ".cta") } else \
+  if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster) { PTXGEN_FORM(".release", ".cluster") } else \
+  if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu) { PTXGEN_FORM(".release", ".gpu") } else \
+  { PTXGEN_FORM(".release", ".sys") }
+
+#define PTXGEN_ATOM_FORMS_5(what) \
   if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::none && Op == dot_op::max) { PTXGEN_FORM("", "", "", ".max") } else \
   if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::none && Op == dot_op::min) { PTXGEN_FORM("", "", "", ".min") } else \
   if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::global && Op == dot_op::max) { PTXGEN_FORM("", "", ".global", ".max") } else \
@@ -560,7 +587,7 @@
   if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Space == dot_space::global && Op == dot_op::max) { PTXGEN_FORM(".release", ".sys", ".global", ".max") } else \
   { PTXGEN_FORM(".release", ".sys", ".global", ".min") }
 
-#define PTXGEN_ATOM_FORMS_5(what) \
+#define PTXGEN_ATOM_FORMS_6(what) \
   if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Op == dot_op::add) { PTXGEN_FORM("", "", ".add") } else \
   if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Op == dot_op::dec) { PTXGEN_FORM("", "", ".dec") } else \
   if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Op == dot_op::inc) { PTXGEN_FORM("", "", ".inc") } else \
@@ -687,7 +714,7 @@
   if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::max) { PTXGEN_FORM(".release", ".sys", ".max") } else \
   { PTXGEN_FORM(".release", ".sys", ".min") }
 
-#define PTXGEN_ATOM_FORMS_6(what) \
+#define PTXGEN_ATOM_FORMS_7(what) \
   if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Op == dot_op::add) { PTXGEN_FORM("", "", ".add") } else \
   if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Op == dot_op::max) { PTXGEN_FORM("", "", ".max") } else \
   if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Op == dot_op::min) { PTXGEN_FORM("", "", ".min") } else \
@@ -763,33 +790,6 @@
   if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::add) { PTXGEN_FORM(".release", ".sys", ".add") } else \
   if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::max) { PTXGEN_FORM(".release", ".sys", ".max") } else \
   { PTXGEN_FORM(".release", ".sys", ".min") }
-
-#define PTXGEN_ATOM_FORMS_7(what) \
-  if constexpr (Sem == dot_sem::none && Scope == dot_scope::none) { PTXGEN_FORM("", "") } else \
-  if constexpr (Sem == dot_sem::none && Scope == dot_scope::cta) { PTXGEN_FORM("", ".cta") } else \
-  if constexpr (Sem == dot_sem::none && Scope == dot_scope::cluster) { PTXGEN_FORM("", ".cluster") } else \
-  if constexpr (Sem == dot_sem::none && Scope == dot_scope::gpu) { PTXGEN_FORM("", ".gpu") } else \
-  if constexpr (Sem == dot_sem::none && Scope == dot_scope::sys) { PTXGEN_FORM("", ".sys") } else \
-  if constexpr (Sem == dot_sem::acq_rel && Scope == dot_scope::none) { PTXGEN_FORM(".acq_rel", "") } else \
-  if constexpr (Sem == dot_sem::acq_rel && Scope == dot_scope::cta) { PTXGEN_FORM(".acq_rel", ".cta") } else \
-  if constexpr (Sem == dot_sem::acq_rel && Scope == dot_scope::cluster) { PTXGEN_FORM(".acq_rel", ".cluster") } else \
-  if constexpr (Sem == dot_sem::acq_rel && Scope == dot_scope::gpu) { PTXGEN_FORM(".acq_rel", ".gpu") } else \
-  if constexpr (Sem == dot_sem::acq_rel && Scope == dot_scope::sys) { PTXGEN_FORM(".acq_rel", ".sys") } else \
-  if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::none) { PTXGEN_FORM(".acquire", "") } else \
-  if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta) { PTXGEN_FORM(".acquire", ".cta") } else \
-  if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster) { PTXGEN_FORM(".acquire", ".cluster") } else \
-  if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu) { PTXGEN_FORM(".acquire", ".gpu") } else \
-  if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::sys) { PTXGEN_FORM(".acquire", ".sys") } else \
-  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::none) { PTXGEN_FORM(".relaxed", "") } else \
-  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta) { PTXGEN_FORM(".relaxed", ".cta") } else \
-  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster) { PTXGEN_FORM(".relaxed", ".cluster") } else \
-  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu) { PTXGEN_FORM(".relaxed", ".gpu") } else \
-  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys) { PTXGEN_FORM(".relaxed", ".sys") } else \
-  if constexpr (Sem == dot_sem::release && Scope == dot_scope::none) { PTXGEN_FORM(".release", "") } else \
-  if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta) { PTXGEN_FORM(".release", ".cta") } else \
-  if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster) { PTXGEN_FORM(".release", ".cluster") } else \
-  if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu) { PTXGEN_FORM(".release", ".gpu") } else \
-  { PTXGEN_FORM(".release", ".sys") }
 
 #define PTXGEN_ATOM_FORMS_8(what) \
   if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Op == dot_op::max) { PTXGEN_FORM("", "", ".max") } else \
@@ -1149,8 +1149,7 @@
 
 namespace ptxgen::detail {
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
@@ -1172,57 +1171,111 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
+    if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
+      float d;
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 seen;\n\t" ".reg .b32 guess;\n\t" ".reg .b32 next;\n\t" ".reg .pred failed;\n\t" "mov.b32 seen, 0;\n\t" "retry:\n\t" "mov.b32 guess, seen;\n\t" "add.rn.f32 next, guess, %1;\n\t" "atom" M0 M1 ".cas.b32 seen, [%2], guess, next;\n\t" "setp.ne.b32 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b32 %0, seen;\n\t" "}" : "=f"(d) : "f"(detail::to<float>(value)), "l"(detail::as_generic(addr)) : "memory");
+      PTXGEN_ATOM_FORMS_4("atom")
+#undef PTXGEN_FORM
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    }
+#endif
     float d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.f32 %0, [%1], %2;" : "=f"(d) : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
+    if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
+      double d;
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "add.rn.f64 next, guess, %1;\n\t" "atom" M0 M1 ".cas.b64 seen, [%2], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b64 %0, seen;\n\t" "}" : "=d"(d) : "d"(detail::to<double>(value)), "l"(detail::as_generic(addr)) : "memory");
+      PTXGEN_ATOM_FORMS_4("atom")
+#undef PTXGEN_FORM
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    }
+#endif
     double d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.f64 %0, [%1], %2;" : "=d"(d) : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
+      uint64_t d;
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "min.u64 next, guess, %1;\n\t" "atom" M0 M1 ".cas.b64 seen, [%2], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b64 %0, seen;\n\t" "}" : "=l"(d) : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)) : "memory");
+      PTXGEN_ATOM_FORMS_4("atom")
+#undef PTXGEN_FORM
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    }
+#endif
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::max) if (detail::is_remote(addr)) {
+      uint64_t d;
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "max.u64 next, guess, %1;\n\t" "atom" M0 M1 ".cas.b64 seen, [%2], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b64 %0, seen;\n\t" "}" : "=l"(d) : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)) : "memory");
+      PTXGEN_ATOM_FORMS_4("atom")
+#undef PTXGEN_FORM
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    }
+#endif
     uint64_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".u64 %0, [%1], %2;" : "=l"(d) : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_ATOM_FORMS_4("atom")
+    PTXGEN_ATOM_FORMS_5("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
+      uint64_t d;
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "min.s64 next, guess, %1;\n\t" "atom" M0 M1 ".cas.b64 seen, [%2], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b64 %0, seen;\n\t" "}" : "=l"(d) : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)) : "memory");
+      PTXGEN_ATOM_FORMS_4("atom")
+#undef PTXGEN_FORM
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    }
+#endif
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::max) if (detail::is_remote(addr)) {
+      uint64_t d;
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "max.s64 next, guess, %1;\n\t" "atom" M0 M1 ".cas.b64 seen, [%2], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b64 %0, seen;\n\t" "}" : "=l"(d) : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)) : "memory");
+      PTXGEN_ATOM_FORMS_4("atom")
+#undef PTXGEN_FORM
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    }
+#endif
     uint64_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".s64 %0, [%1], %2;" : "=l"(d) : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_ATOM_FORMS_4("atom")
+    PTXGEN_ATOM_FORMS_5("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 ".shared" M2 ".u32 %0, [%1], %2;" : "=r"(d) : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_ATOM_FORMS_5("atom")
+    PTXGEN_ATOM_FORMS_6("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 ".shared" M2 ".s32 %0, [%1], %2;" : "=r"(d) : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_ATOM_FORMS_6("atom")
+    PTXGEN_ATOM_FORMS_7("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
     uint64_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared.add.u64 %0, [%1], %2;" : "=l"(d) : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
     float d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared.add.f32 %0, [%1], %2;" : "=f"(d) : "r"(detail::as_shared(addr)), "f"(detail::to<float>(value)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
     double d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared.add.f64 %0, [%1], %2;" : "=d"(d) : "r"(detail::as_shared(addr)), "d"(detail::to<double>(value)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::max, dot_op::min>) {
@@ -1240,49 +1293,105 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 ".shared::cluster" M2 ".u32 %0, [%1], %2;" : "=r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_ATOM_FORMS_5("atom")
+    PTXGEN_ATOM_FORMS_6("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 ".shared::cluster" M2 ".s32 %0, [%1], %2;" : "=r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_ATOM_FORMS_6("atom")
+    PTXGEN_ATOM_FORMS_7("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
     uint64_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared::cluster.add.u64 %0, [%1], %2;" : "=l"(d) : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
-    PTXGEN_WARN_ATOM_REMOTE_FLOAT_ADD(true);
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
+    float d;
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 seen;\n\t" ".reg .b32 guess;\n\t" ".reg .b32 next;\n\t" ".reg .pred failed;\n\t" "mov.b32 seen, 0;\n\t" "retry:\n\t" "mov.b32 guess, seen;\n\t" "add.rn.f32 next, guess, %1;\n\t" "atom" M0 M1 ".shared::cluster.cas.b32 seen, [%2], guess, next;\n\t" "setp.ne.b32 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b32 %0, seen;\n\t" "}" : "=f"(d) : "f"(detail::to<float>(value)), "r"(detail::as_cluster(addr)) : "memory");
+    PTXGEN_ATOM_FORMS_4("atom")
+#undef PTXGEN_FORM
+    return detail::to<detail::pointee<AddrPtr>>(d);
+#else
     float d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared::cluster.add.f32 %0, [%1], %2;" : "=f"(d) : "r"(detail::as_cluster(addr)), "f"(detail::to<float>(value)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
+#endif
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
-    PTXGEN_WARN_ATOM_REMOTE_FLOAT_ADD(true);
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
+    double d;
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "add.rn.f64 next, guess, %1;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%2], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b64 %0, seen;\n\t" "}" : "=d"(d) : "d"(detail::to<double>(value)), "r"(detail::as_cluster(addr)) : "memory");
+    PTXGEN_ATOM_FORMS_4("atom")
+#undef PTXGEN_FORM
+    return detail::to<detail::pointee<AddrPtr>>(d);
+#else
     double d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared::cluster.add.f64 %0, [%1], %2;" : "=d"(d) : "r"(detail::as_cluster(addr)), "d"(detail::to<double>(value)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
+#endif
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_WARN_ATOM_REMOTE_ATOMIC(true);
-    uint64_t d;
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Op == dot_op::min) {
+      uint64_t d;
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "min.u64 next, guess, %1;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%2], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b64 %0, seen;\n\t" "}" : "=l"(d) : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)) : "memory");
+      PTXGEN_ATOM_FORMS_4("atom")
+#undef PTXGEN_FORM
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    } else
+#endif
+    {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+      if constexpr (Op == dot_op::max) {
+        uint64_t d;
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "max.u64 next, guess, %1;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%2], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b64 %0, seen;\n\t" "}" : "=l"(d) : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)) : "memory");
+        PTXGEN_ATOM_FORMS_4("atom")
+#undef PTXGEN_FORM
+        return detail::to<detail::pointee<AddrPtr>>(d);
+      } else
+#endif
+      {
+        uint64_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 ".shared::cluster" M2 ".u64 %0, [%1], %2;" : "=l"(d) : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_ATOM_FORMS_8("atom")
+        PTXGEN_ATOM_FORMS_8("atom")
 #undef PTXGEN_FORM
-    return detail::to<detail::pointee<AddrPtr>>(d);
+        return detail::to<detail::pointee<AddrPtr>>(d);
+      }
+    }
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_WARN_ATOM_REMOTE_ATOMIC(true);
-    uint64_t d;
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 ".shared::cluster" M2 ".s64 %0, [%1], %2;" : "=l"(d) : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_ATOM_FORMS_8("atom")
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Op == dot_op::min) {
+      uint64_t d;
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "min.s64 next, guess, %1;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%2], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b64 %0, seen;\n\t" "}" : "=l"(d) : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)) : "memory");
+      PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
-    return detail::to<detail::pointee<AddrPtr>>(d);
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    } else
+#endif
+    {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+      if constexpr (Op == dot_op::max) {
+        uint64_t d;
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "max.s64 next, guess, %1;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%2], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b64 %0, seen;\n\t" "}" : "=l"(d) : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)) : "memory");
+        PTXGEN_ATOM_FORMS_4("atom")
+#undef PTXGEN_FORM
+        return detail::to<detail::pointee<AddrPtr>>(d);
+      } else
+#endif
+      {
+        uint64_t d;
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 ".shared::cluster" M2 ".s64 %0, [%1], %2;" : "=l"(d) : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
+        PTXGEN_ATOM_FORMS_8("atom")
+#undef PTXGEN_FORM
+        return detail::to<detail::pointee<AddrPtr>>(d);
+      }
+    }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".b32 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
@@ -1290,6 +1399,33 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::and_op) if (detail::is_remote(addr)) {
+      uint64_t d;
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "and.b64 next, guess, %1;\n\t" "atom" M0 M1 ".cas.b64 seen, [%2], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b64 %0, seen;\n\t" "}" : "=l"(d) : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)) : "memory");
+      PTXGEN_ATOM_FORMS_4("atom")
+#undef PTXGEN_FORM
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    }
+#endif
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::or_op) if (detail::is_remote(addr)) {
+      uint64_t d;
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "or.b64 next, guess, %1;\n\t" "atom" M0 M1 ".cas.b64 seen, [%2], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b64 %0, seen;\n\t" "}" : "=l"(d) : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)) : "memory");
+      PTXGEN_ATOM_FORMS_4("atom")
+#undef PTXGEN_FORM
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    }
+#endif
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::xor_op) if (detail::is_remote(addr)) {
+      uint64_t d;
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "xor.b64 next, guess, %1;\n\t" "atom" M0 M1 ".cas.b64 seen, [%2], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b64 %0, seen;\n\t" "}" : "=l"(d) : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)) : "memory");
+      PTXGEN_ATOM_FORMS_4("atom")
+#undef PTXGEN_FORM
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    }
+#endif
     uint64_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".b64 %0, [%1], %2;" : "=l"(d) : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_9("atom")
@@ -1318,7 +1454,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(
     detail::registers<uint64_t, 2> d;
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .b128 value_;\n\t" "mov.b128 value_, {%3, %4};\n\t" "atom" M0 M1 ".shared.exch.b128 d_, [%2], value_;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
@@ -1328,17 +1464,49 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_WARN_ATOM_REMOTE_ATOMIC(Op != dot_op::exch);
-    uint64_t d;
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 ".shared::cluster" M2 ".b64 %0, [%1], %2;" : "=l"(d) : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_ATOM_FORMS_10("atom")
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Op == dot_op::and_op) {
+      uint64_t d;
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "and.b64 next, guess, %1;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%2], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b64 %0, seen;\n\t" "}" : "=l"(d) : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)) : "memory");
+      PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
-    return detail::to<detail::pointee<AddrPtr>>(d);
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    } else
+#endif
+    {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+      if constexpr (Op == dot_op::or_op) {
+        uint64_t d;
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "or.b64 next, guess, %1;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%2], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b64 %0, seen;\n\t" "}" : "=l"(d) : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)) : "memory");
+        PTXGEN_ATOM_FORMS_4("atom")
+#undef PTXGEN_FORM
+        return detail::to<detail::pointee<AddrPtr>>(d);
+      } else
+#endif
+      {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+        if constexpr (Op == dot_op::xor_op) {
+          uint64_t d;
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "xor.b64 next, guess, %1;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%2], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b64 %0, seen;\n\t" "}" : "=l"(d) : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)) : "memory");
+          PTXGEN_ATOM_FORMS_4("atom")
+#undef PTXGEN_FORM
+          return detail::to<detail::pointee<AddrPtr>>(d);
+        } else
+#endif
+        {
+          uint64_t d;
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 ".shared::cluster" M2 ".b64 %0, [%1], %2;" : "=l"(d) : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
+          PTXGEN_ATOM_FORMS_10("atom")
+#undef PTXGEN_FORM
+          return detail::to<detail::pointee<AddrPtr>>(d);
+        }
+      }
+    }
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::exch) {
     detail::registers<uint64_t, 2> d;
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .b128 value_;\n\t" "mov.b128 value_, {%3, %4};\n\t" "atom" M0 M1 ".shared::cluster.exch.b128 d_, [%2], value_;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
@@ -1379,19 +1547,19 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_16(
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     uint16_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared.cas.b16 %0, [%1], %2, %3;" : "=h"(d) : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(expected)), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     uint32_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared.cas.b32 %0, [%1], %2, %3;" : "=r"(d) : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(expected)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     uint64_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared.cas.b64 %0, [%1], %2, %3;" : "=l"(d) : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(expected)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
@@ -1399,25 +1567,25 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_16(
     auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .b128 expected_;\n\t" ".reg .b128 value_;\n\t" "mov.b128 expected_, {%3, %4};\n\t" "mov.b128 value_, {%5, %6};\n\t" "atom" M0 M1 ".shared.cas.b128 d_, [%2], expected_, value_;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "r"(detail::as_shared(addr)), "l"(expected_reg.r[0]), "l"(expected_reg.r[1]), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     uint16_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared::cluster.cas.b16 %0, [%1], %2, %3;" : "=h"(d) : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(expected)), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     uint32_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared::cluster.cas.b32 %0, [%1], %2, %3;" : "=r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(expected)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     uint64_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared::cluster.cas.b64 %0, [%1], %2, %3;" : "=l"(d) : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(expected)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
@@ -1425,7 +1593,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_16(
     auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .b128 expected_;\n\t" ".reg .b128 value_;\n\t" "mov.b128 expected_, {%3, %4};\n\t" "mov.b128 value_, {%5, %6};\n\t" "atom" M0 M1 ".shared::cluster.cas.b128 d_, [%2], expected_, value_;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "r"(detail::as_cluster(addr)), "l"(expected_reg.r[0]), "l"(expected_reg.r[1]), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
@@ -1489,13 +1657,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint_written_out_8(
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     uint64_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".L2::cache_hint.u64 %0, [%1], %2, %3;" : "=l"(d) : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy) : "memory");
-    PTXGEN_ATOM_FORMS_4("atom")
+    PTXGEN_ATOM_FORMS_5("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     uint64_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".L2::cache_hint.s64 %0, [%1], %2, %3;" : "=l"(d) : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy) : "memory");
-    PTXGEN_ATOM_FORMS_4("atom")
+    PTXGEN_ATOM_FORMS_5("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
@@ -1554,13 +1722,13 @@ PTXGEN_DEVICE Returned atom_noftz_f16_written_out_8(
   } else if constexpr (Space == dot_space::shared) {
     uint16_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared.add.noftz.f16 %0, [%1], %2;" : "=h"(d) : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
     uint16_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared::cluster.add.noftz.f16 %0, [%1], %2;" : "=h"(d) : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<Returned>(d);
   } else {
@@ -1602,12 +1770,20 @@ PTXGEN_DEVICE void atom_noftz_f16_written_out_16(
 
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
-  detail::lazy Lazy = detail::on_call>
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_DEVICE Returned atom_noftz_f16x2_written_out_8(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
+      uint32_t d;
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 seen;\n\t" ".reg .b32 guess;\n\t" ".reg .b32 next;\n\t" ".reg .pred failed;\n\t" "mov.b32 seen, 0;\n\t" "retry:\n\t" "mov.b32 guess, seen;\n\t" "add.rn.f16x2 next, guess, %1;\n\t" "atom" M0 M1 ".cas.b32 seen, [%2], guess, next;\n\t" "setp.ne.b32 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b32 %0, seen;\n\t" "}" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(addr)) : "memory");
+      PTXGEN_ATOM_FORMS_4("atom")
+#undef PTXGEN_FORM
+      return detail::to<Returned>(d);
+    }
+#endif
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.noftz.f16x2 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
@@ -1616,16 +1792,23 @@ PTXGEN_DEVICE Returned atom_noftz_f16x2_written_out_8(
   } else if constexpr (Space == dot_space::shared) {
     uint32_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared.add.noftz.f16x2 %0, [%1], %2;" : "=r"(d) : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_WARN_ATOM_REMOTE_ATOMIC(true);
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     uint32_t d;
-#define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared::cluster.add.noftz.f16x2 %0, [%1], %2;" : "=r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 seen;\n\t" ".reg .b32 guess;\n\t" ".reg .b32 next;\n\t" ".reg .pred failed;\n\t" "mov.b32 seen, 0;\n\t" "retry:\n\t" "mov.b32 guess, seen;\n\t" "add.rn.f16x2 next, guess, %1;\n\t" "atom" M0 M1 ".shared::cluster.cas.b32 seen, [%2], guess, next;\n\t" "setp.ne.b32 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b32 %0, seen;\n\t" "}" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(addr)) : "memory");
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<Returned>(d);
+#else
+    uint32_t d;
+#define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared::cluster.add.noftz.f16x2 %0, [%1], %2;" : "=r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_ATOM_FORMS_4("atom")
+#undef PTXGEN_FORM
+    return detail::to<Returned>(d);
+#endif
   } else {
     static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
   }
@@ -1671,13 +1854,13 @@ PTXGEN_DEVICE Returned atom_noftz_bf16_written_out_8(
   } else if constexpr (Space == dot_space::shared) {
     uint16_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared.add.noftz.bf16 %0, [%1], %2;" : "=h"(d) : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
     uint16_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared::cluster.add.noftz.bf16 %0, [%1], %2;" : "=h"(d) : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<Returned>(d);
   } else {
@@ -1719,12 +1902,20 @@ PTXGEN_DEVICE void atom_noftz_bf16_written_out_16(
 
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
-  detail::lazy Lazy = detail::on_call>
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_DEVICE Returned atom_noftz_bf16x2_written_out_8(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
+      uint32_t d;
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 seen;\n\t" ".reg .b32 guess;\n\t" ".reg .b32 next;\n\t" ".reg .pred failed;\n\t" "mov.b32 seen, 0;\n\t" "retry:\n\t" "mov.b32 guess, seen;\n\t" "add.rn.bf16x2 next, guess, %1;\n\t" "atom" M0 M1 ".cas.b32 seen, [%2], guess, next;\n\t" "setp.ne.b32 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b32 %0, seen;\n\t" "}" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(addr)) : "memory");
+      PTXGEN_ATOM_FORMS_4("atom")
+#undef PTXGEN_FORM
+      return detail::to<Returned>(d);
+    }
+#endif
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.noftz.bf16x2 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
@@ -1733,16 +1924,23 @@ PTXGEN_DEVICE Returned atom_noftz_bf16x2_written_out_8(
   } else if constexpr (Space == dot_space::shared) {
     uint32_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared.add.noftz.bf16x2 %0, [%1], %2;" : "=r"(d) : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_WARN_ATOM_REMOTE_ATOMIC(true);
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     uint32_t d;
-#define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared::cluster.add.noftz.bf16x2 %0, [%1], %2;" : "=r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 seen;\n\t" ".reg .b32 guess;\n\t" ".reg .b32 next;\n\t" ".reg .pred failed;\n\t" "mov.b32 seen, 0;\n\t" "retry:\n\t" "mov.b32 guess, seen;\n\t" "add.rn.bf16x2 next, guess, %1;\n\t" "atom" M0 M1 ".shared::cluster.cas.b32 seen, [%2], guess, next;\n\t" "setp.ne.b32 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b32 %0, seen;\n\t" "}" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(addr)) : "memory");
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<Returned>(d);
+#else
+    uint32_t d;
+#define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared::cluster.add.noftz.bf16x2 %0, [%1], %2;" : "=r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_ATOM_FORMS_4("atom")
+#undef PTXGEN_FORM
+    return detail::to<Returned>(d);
+#endif
   } else {
     static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
   }

@@ -1608,41 +1608,89 @@ PTXGEN_DEVICE int32_t ld_s8_written_out_6(sem_t<Sem>, scope_t<Scope>, space_t<Sp
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    uint32_t d;
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b32 widened;\n\t" "ld" M0 M1 M2 M3 M4 M5 ".s8 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "}" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_LD_FORMS_1("ld")
+#undef PTXGEN_FORM
+    return detail::to<int32_t>(d);
+#else
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".s8 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
     return detail::to<int32_t>(d);
+#endif
   } else if constexpr (Space == dot_space::shared) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    uint32_t d;
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b32 widened;\n\t" "ld" M0 M1 ".shared" M2 ".s8 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "}" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
+    PTXGEN_LD_FORMS_2("ld")
+#undef PTXGEN_FORM
+    return detail::to<int32_t>(d);
+#else
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".s8 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     return detail::to<int32_t>(d);
+#endif
   } else if constexpr (Space == dot_space::cluster) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    uint32_t d;
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b32 widened;\n\t" "ld" M0 M1 ".shared::cluster" M2 ".s8 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "}" : "=r"(d) : "r"(detail::as_cluster(addr)) : "memory");
+    PTXGEN_LD_FORMS_2("ld")
+#undef PTXGEN_FORM
+    return detail::to<int32_t>(d);
+#else
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".s8 %0, [%1];" : "=r"(d) : "r"(detail::as_cluster(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     return detail::to<int32_t>(d);
+#endif
   } else if constexpr (Space == dot_space::local) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    uint32_t d;
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 widened;\n\t" "ld" M0 ".local" M1 ".s8 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "}" : "=r"(d) : "l"(detail::as_local(addr)) : "memory");
+    PTXGEN_LD_FORMS_3("ld")
+#undef PTXGEN_FORM
+    return detail::to<int32_t>(d);
+#else
     uint32_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".s8 %0, [%1];" : "=r"(d) : "l"(detail::as_local(addr)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
     return detail::to<int32_t>(d);
+#endif
   } else if constexpr (Space == dot_space::constant) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    uint32_t d;
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b32 widened;\n\t" "ld.const" M0 ".s8 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "}" : "=r"(d) : "l"(detail::as_constant(addr)) : "memory");
+    PTXGEN_LD_FORMS_4("ld")
+#undef PTXGEN_FORM
+    return detail::to<int32_t>(d);
+#else
     uint32_t d;
 #define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".s8 %0, [%1];" : "=r"(d) : "l"(detail::as_constant(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     return detail::to<int32_t>(d);
+#endif
   } else if constexpr (Space == dot_space::param) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    uint32_t d;
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b32 widened;\n\t" "ld.param" M0 ".s8 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "}" : "=r"(d) : "l"(detail::as_param(addr)) : "memory");
+    PTXGEN_LD_FORMS_4("ld")
+#undef PTXGEN_FORM
+    return detail::to<int32_t>(d);
+#else
     uint32_t d;
 #define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".s8 %0, [%1];" : "=r"(d) : "l"(detail::as_param(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     return detail::to<int32_t>(d);
+#endif
   } else {
     static_assert(detail::never<Sem>, "ld has no form with these modifiers and operand types; see 'ptxgen show ld'");
   }
@@ -1655,41 +1703,89 @@ PTXGEN_DEVICE int32_t ld_s16_written_out_6(sem_t<Sem>, scope_t<Scope>, space_t<S
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    uint32_t d;
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b32 widened;\n\t" "ld" M0 M1 M2 M3 M4 M5 ".s16 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "}" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_LD_FORMS_1("ld")
+#undef PTXGEN_FORM
+    return detail::to<int32_t>(d);
+#else
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".s16 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
     return detail::to<int32_t>(d);
+#endif
   } else if constexpr (Space == dot_space::shared) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    uint32_t d;
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b32 widened;\n\t" "ld" M0 M1 ".shared" M2 ".s16 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "}" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
+    PTXGEN_LD_FORMS_2("ld")
+#undef PTXGEN_FORM
+    return detail::to<int32_t>(d);
+#else
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".s16 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     return detail::to<int32_t>(d);
+#endif
   } else if constexpr (Space == dot_space::cluster) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    uint32_t d;
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b32 widened;\n\t" "ld" M0 M1 ".shared::cluster" M2 ".s16 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "}" : "=r"(d) : "r"(detail::as_cluster(addr)) : "memory");
+    PTXGEN_LD_FORMS_2("ld")
+#undef PTXGEN_FORM
+    return detail::to<int32_t>(d);
+#else
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".s16 %0, [%1];" : "=r"(d) : "r"(detail::as_cluster(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     return detail::to<int32_t>(d);
+#endif
   } else if constexpr (Space == dot_space::local) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    uint32_t d;
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 widened;\n\t" "ld" M0 ".local" M1 ".s16 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "}" : "=r"(d) : "l"(detail::as_local(addr)) : "memory");
+    PTXGEN_LD_FORMS_3("ld")
+#undef PTXGEN_FORM
+    return detail::to<int32_t>(d);
+#else
     uint32_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".s16 %0, [%1];" : "=r"(d) : "l"(detail::as_local(addr)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
     return detail::to<int32_t>(d);
+#endif
   } else if constexpr (Space == dot_space::constant) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    uint32_t d;
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b32 widened;\n\t" "ld.const" M0 ".s16 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "}" : "=r"(d) : "l"(detail::as_constant(addr)) : "memory");
+    PTXGEN_LD_FORMS_4("ld")
+#undef PTXGEN_FORM
+    return detail::to<int32_t>(d);
+#else
     uint32_t d;
 #define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".s16 %0, [%1];" : "=r"(d) : "l"(detail::as_constant(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     return detail::to<int32_t>(d);
+#endif
   } else if constexpr (Space == dot_space::param) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    uint32_t d;
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b32 widened;\n\t" "ld.param" M0 ".s16 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "}" : "=r"(d) : "l"(detail::as_param(addr)) : "memory");
+    PTXGEN_LD_FORMS_4("ld")
+#undef PTXGEN_FORM
+    return detail::to<int32_t>(d);
+#else
     uint32_t d;
 #define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".s16 %0, [%1];" : "=r"(d) : "l"(detail::as_param(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     return detail::to<int32_t>(d);
+#endif
   } else {
     static_assert(detail::never<Sem>, "ld has no form with these modifiers and operand types; see 'ptxgen show ld'");
   }
@@ -1700,11 +1796,19 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8_written_out_1(AddrPtr addr, uint64_t p
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+  uint32_t d;
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b32 widened;\n\t" "ld" M0 M1 ".L2::cache_hint" M2 ".s8 widened, [%1], %2;\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "}" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+  PTXGEN_LD_FORMS_6("ld")
+#undef PTXGEN_FORM
+  return detail::to<int32_t>(d);
+#else
   uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".L2::cache_hint" M2 ".s8 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
   PTXGEN_LD_FORMS_6("ld")
 #undef PTXGEN_FORM
   return detail::to<int32_t>(d);
+#endif
 }
 
 template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
@@ -1712,11 +1816,19 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8_written_out_2(space_t<Space>, AddrPtr 
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+  uint32_t d;
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b32 widened;\n\t" "ld.global" M0 M1 ".L2::cache_hint" M2 ".s8 widened, [%1], %2;\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "}" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+  PTXGEN_LD_FORMS_6("ld")
+#undef PTXGEN_FORM
+  return detail::to<int32_t>(d);
+#else
   uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 M1 ".L2::cache_hint" M2 ".s8 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
   PTXGEN_LD_FORMS_6("ld")
 #undef PTXGEN_FORM
   return detail::to<int32_t>(d);
+#endif
 }
 
 template <
@@ -1727,11 +1839,19 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8_written_out_3(
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+  uint32_t d;
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{\n\t" ".reg .b32 widened;\n\t" "ld" M0 M1 M2 ".L2::cache_hint" M3 ".s8 widened, [%1], %2;\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "}" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+  PTXGEN_LD_FORMS_7("ld")
+#undef PTXGEN_FORM
+  return detail::to<int32_t>(d);
+#else
   uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("ld" M0 M1 M2 ".L2::cache_hint" M3 ".s8 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
   PTXGEN_LD_FORMS_7("ld")
 #undef PTXGEN_FORM
   return detail::to<int32_t>(d);
+#endif
 }
 
 template <
@@ -1741,11 +1861,19 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8_written_out_4(
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+  uint32_t d;
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{\n\t" ".reg .b32 widened;\n\t" "ld" M0 M1 ".global" M2 ".L2::cache_hint" M3 ".s8 widened, [%1], %2;\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "}" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+  PTXGEN_LD_FORMS_7("ld")
+#undef PTXGEN_FORM
+  return detail::to<int32_t>(d);
+#else
   uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("ld" M0 M1 ".global" M2 ".L2::cache_hint" M3 ".s8 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
   PTXGEN_LD_FORMS_7("ld")
 #undef PTXGEN_FORM
   return detail::to<int32_t>(d);
+#endif
 }
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
@@ -1753,11 +1881,19 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16_written_out_1(AddrPtr addr, uint64_t 
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+  uint32_t d;
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b32 widened;\n\t" "ld" M0 M1 ".L2::cache_hint" M2 ".s16 widened, [%1], %2;\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "}" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+  PTXGEN_LD_FORMS_6("ld")
+#undef PTXGEN_FORM
+  return detail::to<int32_t>(d);
+#else
   uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".L2::cache_hint" M2 ".s16 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
   PTXGEN_LD_FORMS_6("ld")
 #undef PTXGEN_FORM
   return detail::to<int32_t>(d);
+#endif
 }
 
 template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
@@ -1765,11 +1901,19 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16_written_out_2(space_t<Space>, AddrPtr
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+  uint32_t d;
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b32 widened;\n\t" "ld.global" M0 M1 ".L2::cache_hint" M2 ".s16 widened, [%1], %2;\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "}" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+  PTXGEN_LD_FORMS_6("ld")
+#undef PTXGEN_FORM
+  return detail::to<int32_t>(d);
+#else
   uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 M1 ".L2::cache_hint" M2 ".s16 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
   PTXGEN_LD_FORMS_6("ld")
 #undef PTXGEN_FORM
   return detail::to<int32_t>(d);
+#endif
 }
 
 template <
@@ -1780,11 +1924,19 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16_written_out_3(
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+  uint32_t d;
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{\n\t" ".reg .b32 widened;\n\t" "ld" M0 M1 M2 ".L2::cache_hint" M3 ".s16 widened, [%1], %2;\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "}" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+  PTXGEN_LD_FORMS_7("ld")
+#undef PTXGEN_FORM
+  return detail::to<int32_t>(d);
+#else
   uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("ld" M0 M1 M2 ".L2::cache_hint" M3 ".s16 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
   PTXGEN_LD_FORMS_7("ld")
 #undef PTXGEN_FORM
   return detail::to<int32_t>(d);
+#endif
 }
 
 template <
@@ -1794,11 +1946,19 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16_written_out_4(
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+  uint32_t d;
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{\n\t" ".reg .b32 widened;\n\t" "ld" M0 M1 ".global" M2 ".L2::cache_hint" M3 ".s16 widened, [%1], %2;\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "}" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+  PTXGEN_LD_FORMS_7("ld")
+#undef PTXGEN_FORM
+  return detail::to<int32_t>(d);
+#else
   uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("ld" M0 M1 ".global" M2 ".L2::cache_hint" M3 ".s16 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
   PTXGEN_LD_FORMS_7("ld")
 #undef PTXGEN_FORM
   return detail::to<int32_t>(d);
+#endif
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>

@@ -1100,11 +1100,19 @@ PTXGEN_DEVICE int32_t ld_nc_s8_written_out_1(space_t<Space>, AddrPtr addr, Hints
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+#if PTXGEN_WORK_AROUND_LD_GLOBAL_NC_WIDENED_UPPER_HALF
+  uint32_t d;
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b32 widened;\n\t" "ld.global" M0 ".nc" M1 M2 ".s8 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "}" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
+  PTXGEN_LD_NC_FORMS_1("ld.global.nc")
+#undef PTXGEN_FORM
+  return detail::to<int32_t>(d);
+#else
   uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 M2 ".s8 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
   PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
   return detail::to<int32_t>(d);
+#endif
 }
 
 template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
@@ -1112,11 +1120,19 @@ PTXGEN_DEVICE int32_t ld_nc_s16_written_out_1(space_t<Space>, AddrPtr addr, Hint
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+#if PTXGEN_WORK_AROUND_LD_GLOBAL_NC_WIDENED_UPPER_HALF
+  uint32_t d;
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b32 widened;\n\t" "ld.global" M0 ".nc" M1 M2 ".s16 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "}" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
+  PTXGEN_LD_NC_FORMS_1("ld.global.nc")
+#undef PTXGEN_FORM
+  return detail::to<int32_t>(d);
+#else
   uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 M2 ".s16 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
   PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
   return detail::to<int32_t>(d);
+#endif
 }
 
 template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
@@ -1124,11 +1140,19 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s8_written_out_1(space_t<Space>, AddrP
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+#if PTXGEN_WORK_AROUND_LD_GLOBAL_NC_WIDENED_UPPER_HALF
+  uint32_t d;
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b32 widened;\n\t" "ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".s8 widened, [%1], %2;\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "}" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+  PTXGEN_LD_NC_FORMS_1("ld.global.nc")
+#undef PTXGEN_FORM
+  return detail::to<int32_t>(d);
+#else
   uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".s8 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
   PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
   return detail::to<int32_t>(d);
+#endif
 }
 
 template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
@@ -1136,11 +1160,19 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s16_written_out_1(space_t<Space>, Addr
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+#if PTXGEN_WORK_AROUND_LD_GLOBAL_NC_WIDENED_UPPER_HALF
+  uint32_t d;
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b32 widened;\n\t" "ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".s16 widened, [%1], %2;\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "}" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+  PTXGEN_LD_NC_FORMS_1("ld.global.nc")
+#undef PTXGEN_FORM
+  return detail::to<int32_t>(d);
+#else
   uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".s16 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
   PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
   return detail::to<int32_t>(d);
+#endif
 }
 
 } // namespace ptxgen::detail

@@ -279,6 +279,23 @@
   { PTXGEN_FORM(".release", ".sys", ".global") }
 
 #define PTXGEN_RED_FORMS_4(what) \
+  if constexpr (Sem == dot_sem::none && Scope == dot_scope::none) { PTXGEN_FORM("", "") } else \
+  if constexpr (Sem == dot_sem::none && Scope == dot_scope::cta) { PTXGEN_FORM("", ".cta") } else \
+  if constexpr (Sem == dot_sem::none && Scope == dot_scope::cluster) { PTXGEN_FORM("", ".cluster") } else \
+  if constexpr (Sem == dot_sem::none && Scope == dot_scope::gpu) { PTXGEN_FORM("", ".gpu") } else \
+  if constexpr (Sem == dot_sem::none && Scope == dot_scope::sys) { PTXGEN_FORM("", ".sys") } else \
+  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::none) { PTXGEN_FORM(".relaxed", "") } else \
+  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta) { PTXGEN_FORM(".relaxed", ".cta") } else \
+  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster) { PTXGEN_FORM(".relaxed", ".cluster") } else \
+  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu) { PTXGEN_FORM(".relaxed", ".gpu") } else \
+  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys) { PTXGEN_FORM(".relaxed", ".sys") } else \
+  if constexpr (Sem == dot_sem::release && Scope == dot_scope::none) { PTXGEN_FORM(".release", "") } else \
+  if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta) { PTXGEN_FORM(".release", ".cta") } else \
+  if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster) { PTXGEN_FORM(".release", ".cluster") } else \
+  if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu) { PTXGEN_FORM(".release", ".gpu") } else \
+  { PTXGEN_FORM(".release", ".sys") }
+
+#define PTXGEN_RED_FORMS_5(what) \
   if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::none && Op == dot_op::max) { PTXGEN_FORM("", "", "", ".max") } else \
   if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::none && Op == dot_op::min) { PTXGEN_FORM("", "", "", ".min") } else \
   if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::global && Op == dot_op::max) { PTXGEN_FORM("", "", ".global", ".max") } else \
@@ -340,7 +357,7 @@
   if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Space == dot_space::global && Op == dot_op::max) { PTXGEN_FORM(".release", ".sys", ".global", ".max") } else \
   { PTXGEN_FORM(".release", ".sys", ".global", ".min") }
 
-#define PTXGEN_RED_FORMS_5(what) \
+#define PTXGEN_RED_FORMS_6(what) \
   if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Op == dot_op::add) { PTXGEN_FORM("", "", ".add") } else \
   if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Op == dot_op::dec) { PTXGEN_FORM("", "", ".dec") } else \
   if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Op == dot_op::inc) { PTXGEN_FORM("", "", ".inc") } else \
@@ -417,7 +434,7 @@
   if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::max) { PTXGEN_FORM(".release", ".sys", ".max") } else \
   { PTXGEN_FORM(".release", ".sys", ".min") }
 
-#define PTXGEN_RED_FORMS_6(what) \
+#define PTXGEN_RED_FORMS_7(what) \
   if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Op == dot_op::add) { PTXGEN_FORM("", "", ".add") } else \
   if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Op == dot_op::max) { PTXGEN_FORM("", "", ".max") } else \
   if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Op == dot_op::min) { PTXGEN_FORM("", "", ".min") } else \
@@ -463,23 +480,6 @@
   if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::add) { PTXGEN_FORM(".release", ".sys", ".add") } else \
   if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::max) { PTXGEN_FORM(".release", ".sys", ".max") } else \
   { PTXGEN_FORM(".release", ".sys", ".min") }
-
-#define PTXGEN_RED_FORMS_7(what) \
-  if constexpr (Sem == dot_sem::none && Scope == dot_scope::none) { PTXGEN_FORM("", "") } else \
-  if constexpr (Sem == dot_sem::none && Scope == dot_scope::cta) { PTXGEN_FORM("", ".cta") } else \
-  if constexpr (Sem == dot_sem::none && Scope == dot_scope::cluster) { PTXGEN_FORM("", ".cluster") } else \
-  if constexpr (Sem == dot_sem::none && Scope == dot_scope::gpu) { PTXGEN_FORM("", ".gpu") } else \
-  if constexpr (Sem == dot_sem::none && Scope == dot_scope::sys) { PTXGEN_FORM("", ".sys") } else \
-  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::none) { PTXGEN_FORM(".relaxed", "") } else \
-  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta) { PTXGEN_FORM(".relaxed", ".cta") } else \
-  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster) { PTXGEN_FORM(".relaxed", ".cluster") } else \
-  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu) { PTXGEN_FORM(".relaxed", ".gpu") } else \
-  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys) { PTXGEN_FORM(".relaxed", ".sys") } else \
-  if constexpr (Sem == dot_sem::release && Scope == dot_scope::none) { PTXGEN_FORM(".release", "") } else \
-  if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta) { PTXGEN_FORM(".release", ".cta") } else \
-  if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster) { PTXGEN_FORM(".release", ".cluster") } else \
-  if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu) { PTXGEN_FORM(".release", ".gpu") } else \
-  { PTXGEN_FORM(".release", ".sys") }
 
 #define PTXGEN_RED_FORMS_8(what) \
   if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Op == dot_op::max) { PTXGEN_FORM("", "", ".max") } else \
@@ -654,8 +654,7 @@
 
 namespace ptxgen::detail {
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void red_written_out_8(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
@@ -671,40 +670,88 @@ PTXGEN_DEVICE void red_written_out_8(
     PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
+#if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
+    if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 seen;\n\t" ".reg .b32 guess;\n\t" ".reg .b32 next;\n\t" ".reg .pred failed;\n\t" "mov.b32 seen, 0;\n\t" "retry:\n\t" "mov.b32 guess, seen;\n\t" "add.rn.f32 next, guess, %0;\n\t" "atom" M0 M1 ".cas.b32 seen, [%1], guess, next;\n\t" "setp.ne.b32 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "}" : : "f"(detail::to<float>(value)), "l"(detail::as_generic(addr)) : "memory");
+      PTXGEN_RED_FORMS_4("red")
+#undef PTXGEN_FORM
+      return;
+    }
+#endif
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.f32 [%0], %1;" : : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)) : "memory");
     PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
+#if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
+    if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "add.rn.f64 next, guess, %0;\n\t" "atom" M0 M1 ".cas.b64 seen, [%1], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "}" : : "d"(detail::to<double>(value)), "l"(detail::as_generic(addr)) : "memory");
+      PTXGEN_RED_FORMS_4("red")
+#undef PTXGEN_FORM
+      return;
+    }
+#endif
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.f64 [%0], %1;" : : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)) : "memory");
     PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "min.u64 next, guess, %0;\n\t" "atom" M0 M1 ".cas.b64 seen, [%1], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "}" : : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)) : "memory");
+      PTXGEN_RED_FORMS_4("red")
+#undef PTXGEN_FORM
+      return;
+    }
+#endif
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::max) if (detail::is_remote(addr)) {
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "max.u64 next, guess, %0;\n\t" "atom" M0 M1 ".cas.b64 seen, [%1], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "}" : : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)) : "memory");
+      PTXGEN_RED_FORMS_4("red")
+#undef PTXGEN_FORM
+      return;
+    }
+#endif
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".u64 [%0], %1;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_RED_FORMS_4("red")
+    PTXGEN_RED_FORMS_5("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "min.s64 next, guess, %0;\n\t" "atom" M0 M1 ".cas.b64 seen, [%1], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "}" : : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)) : "memory");
+      PTXGEN_RED_FORMS_4("red")
+#undef PTXGEN_FORM
+      return;
+    }
+#endif
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::max) if (detail::is_remote(addr)) {
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "max.s64 next, guess, %0;\n\t" "atom" M0 M1 ".cas.b64 seen, [%1], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "}" : : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)) : "memory");
+      PTXGEN_RED_FORMS_4("red")
+#undef PTXGEN_FORM
+      return;
+    }
+#endif
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".s64 [%0], %1;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_RED_FORMS_4("red")
+    PTXGEN_RED_FORMS_5("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared" M2 ".u32 [%0], %1;" : : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_RED_FORMS_5("red")
+    PTXGEN_RED_FORMS_6("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared" M2 ".s32 [%0], %1;" : : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_RED_FORMS_6("red")
+    PTXGEN_RED_FORMS_7("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
 #define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared.add.u64 [%0], %1;" : : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_RED_FORMS_7("red")
+    PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
 #define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared.add.f32 [%0], %1;" : : "r"(detail::as_shared(addr)), "f"(detail::to<float>(value)) : "memory");
-    PTXGEN_RED_FORMS_7("red")
+    PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
 #define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared.add.f64 [%0], %1;" : : "r"(detail::as_shared(addr)), "d"(detail::to<double>(value)) : "memory");
-    PTXGEN_RED_FORMS_7("red")
+    PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::max, dot_op::min>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared" M2 ".u64 [%0], %1;" : : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
@@ -716,41 +763,109 @@ PTXGEN_DEVICE void red_written_out_8(
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared::cluster" M2 ".u32 [%0], %1;" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_RED_FORMS_5("red")
+    PTXGEN_RED_FORMS_6("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared::cluster" M2 ".s32 [%0], %1;" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_RED_FORMS_6("red")
+    PTXGEN_RED_FORMS_7("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
 #define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared::cluster.add.u64 [%0], %1;" : : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_RED_FORMS_7("red")
+    PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
-    PTXGEN_WARN_RED_REMOTE_FLOAT_ADD(true);
+#if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 seen;\n\t" ".reg .b32 guess;\n\t" ".reg .b32 next;\n\t" ".reg .pred failed;\n\t" "mov.b32 seen, 0;\n\t" "retry:\n\t" "mov.b32 guess, seen;\n\t" "add.rn.f32 next, guess, %0;\n\t" "atom" M0 M1 ".shared::cluster.cas.b32 seen, [%1], guess, next;\n\t" "setp.ne.b32 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "}" : : "f"(detail::to<float>(value)), "r"(detail::as_cluster(addr)) : "memory");
+    PTXGEN_RED_FORMS_4("red")
+#undef PTXGEN_FORM
+#else
 #define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared::cluster.add.f32 [%0], %1;" : : "r"(detail::as_cluster(addr)), "f"(detail::to<float>(value)) : "memory");
-    PTXGEN_RED_FORMS_7("red")
+    PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
-    PTXGEN_WARN_RED_REMOTE_FLOAT_ADD(true);
+#if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "add.rn.f64 next, guess, %0;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%1], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "}" : : "d"(detail::to<double>(value)), "r"(detail::as_cluster(addr)) : "memory");
+    PTXGEN_RED_FORMS_4("red")
+#undef PTXGEN_FORM
+#else
 #define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared::cluster.add.f64 [%0], %1;" : : "r"(detail::as_cluster(addr)), "d"(detail::to<double>(value)) : "memory");
-    PTXGEN_RED_FORMS_7("red")
+    PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_WARN_RED_REMOTE_ATOMIC(true);
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    if constexpr (Op == dot_op::min) {
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "min.u64 next, guess, %0;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%1], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "}" : : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)) : "memory");
+      PTXGEN_RED_FORMS_4("red")
+#undef PTXGEN_FORM
+    } else
+#endif
+    {
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+      if constexpr (Op == dot_op::max) {
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "max.u64 next, guess, %0;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%1], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "}" : : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)) : "memory");
+        PTXGEN_RED_FORMS_4("red")
+#undef PTXGEN_FORM
+      } else
+#endif
+      {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared::cluster" M2 ".u64 [%0], %1;" : : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_RED_FORMS_8("red")
+        PTXGEN_RED_FORMS_8("red")
 #undef PTXGEN_FORM
+      }
+    }
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_WARN_RED_REMOTE_ATOMIC(true);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared::cluster" M2 ".s64 [%0], %1;" : : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_RED_FORMS_8("red")
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    if constexpr (Op == dot_op::min) {
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "min.s64 next, guess, %0;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%1], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "}" : : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)) : "memory");
+      PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
+    } else
+#endif
+    {
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+      if constexpr (Op == dot_op::max) {
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "max.s64 next, guess, %0;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%1], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "}" : : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)) : "memory");
+        PTXGEN_RED_FORMS_4("red")
+#undef PTXGEN_FORM
+      } else
+#endif
+      {
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared::cluster" M2 ".s64 [%0], %1;" : : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
+        PTXGEN_RED_FORMS_8("red")
+#undef PTXGEN_FORM
+      }
+    }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".b32 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_RED_FORMS_9("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::and_op) if (detail::is_remote(addr)) {
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "and.b64 next, guess, %0;\n\t" "atom" M0 M1 ".cas.b64 seen, [%1], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "}" : : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)) : "memory");
+      PTXGEN_RED_FORMS_4("red")
+#undef PTXGEN_FORM
+      return;
+    }
+#endif
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::or_op) if (detail::is_remote(addr)) {
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "or.b64 next, guess, %0;\n\t" "atom" M0 M1 ".cas.b64 seen, [%1], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "}" : : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)) : "memory");
+      PTXGEN_RED_FORMS_4("red")
+#undef PTXGEN_FORM
+      return;
+    }
+#endif
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::xor_op) if (detail::is_remote(addr)) {
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "xor.b64 next, guess, %0;\n\t" "atom" M0 M1 ".cas.b64 seen, [%1], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "}" : : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)) : "memory");
+      PTXGEN_RED_FORMS_4("red")
+#undef PTXGEN_FORM
+      return;
+    }
+#endif
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".b64 [%0], %1;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_RED_FORMS_9("red")
 #undef PTXGEN_FORM
@@ -767,10 +882,36 @@ PTXGEN_DEVICE void red_written_out_8(
     PTXGEN_RED_FORMS_10("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_WARN_RED_REMOTE_ATOMIC(true);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared::cluster" M2 ".b64 [%0], %1;" : : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
-    PTXGEN_RED_FORMS_10("red")
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    if constexpr (Op == dot_op::and_op) {
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "and.b64 next, guess, %0;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%1], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "}" : : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)) : "memory");
+      PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
+    } else
+#endif
+    {
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+      if constexpr (Op == dot_op::or_op) {
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "or.b64 next, guess, %0;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%1], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "}" : : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)) : "memory");
+        PTXGEN_RED_FORMS_4("red")
+#undef PTXGEN_FORM
+      } else
+#endif
+      {
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+        if constexpr (Op == dot_op::xor_op) {
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "xor.b64 next, guess, %0;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%1], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "}" : : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)) : "memory");
+          PTXGEN_RED_FORMS_4("red")
+#undef PTXGEN_FORM
+        } else
+#endif
+        {
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared::cluster" M2 ".b64 [%0], %1;" : : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
+          PTXGEN_RED_FORMS_10("red")
+#undef PTXGEN_FORM
+        }
+      }
+    }
   } else {
     static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see 'ptxgen show red'");
   }
@@ -818,11 +959,11 @@ PTXGEN_DEVICE void red_L2_cache_hint_written_out_8(
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".L2::cache_hint.u64 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy) : "memory");
-    PTXGEN_RED_FORMS_4("red")
+    PTXGEN_RED_FORMS_5("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".L2::cache_hint.s64 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy) : "memory");
-    PTXGEN_RED_FORMS_4("red")
+    PTXGEN_RED_FORMS_5("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".L2::cache_hint.b32 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy) : "memory");
@@ -864,11 +1005,11 @@ PTXGEN_DEVICE void red_noftz_f16_written_out_8(
 #undef PTXGEN_FORM
   } else if constexpr (Space == dot_space::shared) {
 #define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared.add.noftz.f16 [%0], %1;" : : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_RED_FORMS_7("red")
+    PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
   } else if constexpr (Space == dot_space::cluster) {
 #define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared::cluster.add.noftz.f16 [%0], %1;" : : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_RED_FORMS_7("red")
+    PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
   } else {
     static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
@@ -898,24 +1039,36 @@ PTXGEN_DEVICE void red_noftz_f16_written_out_16(
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void red_noftz_f16x2_written_out_8(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 seen;\n\t" ".reg .b32 guess;\n\t" ".reg .b32 next;\n\t" ".reg .pred failed;\n\t" "mov.b32 seen, 0;\n\t" "retry:\n\t" "mov.b32 guess, seen;\n\t" "add.rn.f16x2 next, guess, %0;\n\t" "atom" M0 M1 ".cas.b32 seen, [%1], guess, next;\n\t" "setp.ne.b32 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "}" : : "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(addr)) : "memory");
+      PTXGEN_RED_FORMS_4("red")
+#undef PTXGEN_FORM
+      return;
+    }
+#endif
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.noftz.f16x2 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
   } else if constexpr (Space == dot_space::shared) {
 #define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared.add.noftz.f16x2 [%0], %1;" : : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_RED_FORMS_7("red")
+    PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_WARN_RED_REMOTE_ATOMIC(true);
-#define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared::cluster.add.noftz.f16x2 [%0], %1;" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_RED_FORMS_7("red")
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 seen;\n\t" ".reg .b32 guess;\n\t" ".reg .b32 next;\n\t" ".reg .pred failed;\n\t" "mov.b32 seen, 0;\n\t" "retry:\n\t" "mov.b32 guess, seen;\n\t" "add.rn.f16x2 next, guess, %0;\n\t" "atom" M0 M1 ".shared::cluster.cas.b32 seen, [%1], guess, next;\n\t" "setp.ne.b32 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "}" : : "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(addr)) : "memory");
+    PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared::cluster.add.noftz.f16x2 [%0], %1;" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_RED_FORMS_4("red")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
   }
@@ -949,11 +1102,11 @@ PTXGEN_DEVICE void red_noftz_bf16_written_out_8(
 #undef PTXGEN_FORM
   } else if constexpr (Space == dot_space::shared) {
 #define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared.add.noftz.bf16 [%0], %1;" : : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_RED_FORMS_7("red")
+    PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
   } else if constexpr (Space == dot_space::cluster) {
 #define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared::cluster.add.noftz.bf16 [%0], %1;" : : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
-    PTXGEN_RED_FORMS_7("red")
+    PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
   } else {
     static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
@@ -983,24 +1136,36 @@ PTXGEN_DEVICE void red_noftz_bf16_written_out_16(
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void red_noftz_bf16x2_written_out_8(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 seen;\n\t" ".reg .b32 guess;\n\t" ".reg .b32 next;\n\t" ".reg .pred failed;\n\t" "mov.b32 seen, 0;\n\t" "retry:\n\t" "mov.b32 guess, seen;\n\t" "add.rn.bf16x2 next, guess, %0;\n\t" "atom" M0 M1 ".cas.b32 seen, [%1], guess, next;\n\t" "setp.ne.b32 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "}" : : "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(addr)) : "memory");
+      PTXGEN_RED_FORMS_4("red")
+#undef PTXGEN_FORM
+      return;
+    }
+#endif
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.noftz.bf16x2 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
   } else if constexpr (Space == dot_space::shared) {
 #define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared.add.noftz.bf16x2 [%0], %1;" : : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_RED_FORMS_7("red")
+    PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_WARN_RED_REMOTE_ATOMIC(true);
-#define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared::cluster.add.noftz.bf16x2 [%0], %1;" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
-    PTXGEN_RED_FORMS_7("red")
+#if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 seen;\n\t" ".reg .b32 guess;\n\t" ".reg .b32 next;\n\t" ".reg .pred failed;\n\t" "mov.b32 seen, 0;\n\t" "retry:\n\t" "mov.b32 guess, seen;\n\t" "add.rn.bf16x2 next, guess, %0;\n\t" "atom" M0 M1 ".shared::cluster.cas.b32 seen, [%1], guess, next;\n\t" "setp.ne.b32 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "}" : : "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(addr)) : "memory");
+    PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared::cluster.add.noftz.bf16x2 [%0], %1;" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_RED_FORMS_4("red")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
   }

@@ -8,6 +8,10 @@
   if constexpr (CopHint == dot_cop::none && SurfaceBoundsHint == dot_surface_bounds::zero) { PTXGEN_FORM("", ".zero") } else \
   { PTXGEN_NEEDS_SPLICING(what); PTXGEN_FORM("", ".trap") }
 
+#define PTXGEN_SULD_B_1D_FORMS_2(what) \
+  if constexpr (CopHint == dot_cop::none) { PTXGEN_FORM("") } else \
+  { PTXGEN_NEEDS_SPLICING(what); PTXGEN_FORM("") }
+
 namespace ptxgen::detail {
 
 template <class DType, class... Hints, detail::if_tags<Hints...> = 0>
@@ -61,17 +65,39 @@ PTXGEN_DEVICE void suld_b_1d_written_out_2(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    uint32_t d_reg[2];
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      uint32_t d_reg[2];
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b32 texel<2>;\n\t" ".reg .b32 processors;\n\t" ".reg .pred never;\n\t" "suld.b.1d" M0 ".v2.b32.clamp {texel0, texel1}, [%2, {%3}];\n\t" "mov.u32 processors, %%nsmid;\n\t" "setp.eq.u32 never, processors, 0;\n\t" "selp.b32 %0, texel1, texel0, never;\n\t" "selp.b32 %1, texel1, texel1, never;\n\t" "}" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(surface), "r"(coords[0]) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_2("suld")
+#undef PTXGEN_FORM
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      uint32_t d_reg[2];
 #define PTXGEN_FORM(M0, M1) asm volatile("suld.b.1d" M0 ".v2.b32" M1 " {%0, %1}, [%2, {%3}];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(surface), "r"(coords[0]) : "memory");
-    PTXGEN_SULD_B_1D_FORMS_1("suld")
+      PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::copy(d, d_reg);
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    uint64_t d_reg[2];
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.1d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3}];" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "l"(surface), "r"(coords[0]) : "memory");
-    PTXGEN_SULD_B_1D_FORMS_1("suld")
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      uint64_t d_reg[2];
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b64 texel<2>;\n\t" ".reg .b32 processors;\n\t" ".reg .pred never;\n\t" "suld.b.1d" M0 ".v2.b64.clamp {texel0, texel1}, [%2, {%3}];\n\t" "mov.u32 processors, %%nsmid;\n\t" "setp.eq.u32 never, processors, 0;\n\t" "selp.b64 %0, texel1, texel0, never;\n\t" "selp.b64 %1, texel1, texel1, never;\n\t" "}" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "l"(surface), "r"(coords[0]) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_2("suld")
 #undef PTXGEN_FORM
-    detail::copy(d, d_reg);
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      uint64_t d_reg[2];
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.1d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3}];" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "l"(surface), "r"(coords[0]) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_1("suld")
+#undef PTXGEN_FORM
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "suld.b.1d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(surface), "r"(coords[0]) : "memory");
@@ -79,17 +105,39 @@ PTXGEN_DEVICE void suld_b_1d_written_out_2(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    uint16_t d_reg[4];
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      uint16_t d_reg[4];
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b16 texel<4>;\n\t" ".reg .b32 processors;\n\t" ".reg .pred never;\n\t" "suld.b.1d" M0 ".v4.b16.clamp {texel0, texel1, texel2, texel3}, [%4, {%5}];\n\t" "mov.u32 processors, %%nsmid;\n\t" "setp.eq.u32 never, processors, 0;\n\t" "selp.b16 %0, texel3, texel0, never;\n\t" "selp.b16 %1, texel3, texel1, never;\n\t" "selp.b16 %2, texel3, texel2, never;\n\t" "selp.b16 %3, texel3, texel3, never;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(surface), "r"(coords[0]) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_2("suld")
+#undef PTXGEN_FORM
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1) asm volatile("suld.b.1d" M0 ".v4.b16" M1 " {%0, %1, %2, %3}, [%4, {%5}];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(surface), "r"(coords[0]) : "memory");
-    PTXGEN_SULD_B_1D_FORMS_1("suld")
+      PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::copy(d, d_reg);
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    uint32_t d_reg[4];
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.1d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5}];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(surface), "r"(coords[0]) : "memory");
-    PTXGEN_SULD_B_1D_FORMS_1("suld")
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      uint32_t d_reg[4];
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b32 texel<4>;\n\t" ".reg .b32 processors;\n\t" ".reg .pred never;\n\t" "suld.b.1d" M0 ".v4.b32.clamp {texel0, texel1, texel2, texel3}, [%4, {%5}];\n\t" "mov.u32 processors, %%nsmid;\n\t" "setp.eq.u32 never, processors, 0;\n\t" "selp.b32 %0, texel3, texel0, never;\n\t" "selp.b32 %1, texel3, texel1, never;\n\t" "selp.b32 %2, texel3, texel2, never;\n\t" "selp.b32 %3, texel3, texel3, never;\n\t" "}" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(surface), "r"(coords[0]) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_2("suld")
 #undef PTXGEN_FORM
-    detail::copy(d, d_reg);
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      uint32_t d_reg[4];
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.1d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5}];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(surface), "r"(coords[0]) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_1("suld")
+#undef PTXGEN_FORM
+      detail::copy(d, d_reg);
+    }
   } else {
     static_assert(detail::never<DCount>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
   }
@@ -146,17 +194,39 @@ PTXGEN_DEVICE void suld_b_2d_written_out_2(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    uint32_t d_reg[2];
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      uint32_t d_reg[2];
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b32 texel<2>;\n\t" ".reg .b32 processors;\n\t" ".reg .pred never;\n\t" "suld.b.2d" M0 ".v2.b32.clamp {texel0, texel1}, [%2, {%3, %4}];\n\t" "mov.u32 processors, %%nsmid;\n\t" "setp.eq.u32 never, processors, 0;\n\t" "selp.b32 %0, texel1, texel0, never;\n\t" "selp.b32 %1, texel1, texel1, never;\n\t" "}" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_2("suld")
+#undef PTXGEN_FORM
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      uint32_t d_reg[2];
 #define PTXGEN_FORM(M0, M1) asm volatile("suld.b.2d" M0 ".v2.b32" M1 " {%0, %1}, [%2, {%3, %4}];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
-    PTXGEN_SULD_B_1D_FORMS_1("suld")
+      PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::copy(d, d_reg);
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    uint64_t d_reg[2];
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.2d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3, %4}];" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
-    PTXGEN_SULD_B_1D_FORMS_1("suld")
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      uint64_t d_reg[2];
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b64 texel<2>;\n\t" ".reg .b32 processors;\n\t" ".reg .pred never;\n\t" "suld.b.2d" M0 ".v2.b64.clamp {texel0, texel1}, [%2, {%3, %4}];\n\t" "mov.u32 processors, %%nsmid;\n\t" "setp.eq.u32 never, processors, 0;\n\t" "selp.b64 %0, texel1, texel0, never;\n\t" "selp.b64 %1, texel1, texel1, never;\n\t" "}" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_2("suld")
 #undef PTXGEN_FORM
-    detail::copy(d, d_reg);
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      uint64_t d_reg[2];
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.2d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3, %4}];" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_1("suld")
+#undef PTXGEN_FORM
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "suld.b.2d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
@@ -164,17 +234,39 @@ PTXGEN_DEVICE void suld_b_2d_written_out_2(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    uint16_t d_reg[4];
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      uint16_t d_reg[4];
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b16 texel<4>;\n\t" ".reg .b32 processors;\n\t" ".reg .pred never;\n\t" "suld.b.2d" M0 ".v4.b16.clamp {texel0, texel1, texel2, texel3}, [%4, {%5, %6}];\n\t" "mov.u32 processors, %%nsmid;\n\t" "setp.eq.u32 never, processors, 0;\n\t" "selp.b16 %0, texel3, texel0, never;\n\t" "selp.b16 %1, texel3, texel1, never;\n\t" "selp.b16 %2, texel3, texel2, never;\n\t" "selp.b16 %3, texel3, texel3, never;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_2("suld")
+#undef PTXGEN_FORM
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1) asm volatile("suld.b.2d" M0 ".v4.b16" M1 " {%0, %1, %2, %3}, [%4, {%5, %6}];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
-    PTXGEN_SULD_B_1D_FORMS_1("suld")
+      PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::copy(d, d_reg);
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    uint32_t d_reg[4];
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.2d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5, %6}];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
-    PTXGEN_SULD_B_1D_FORMS_1("suld")
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      uint32_t d_reg[4];
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b32 texel<4>;\n\t" ".reg .b32 processors;\n\t" ".reg .pred never;\n\t" "suld.b.2d" M0 ".v4.b32.clamp {texel0, texel1, texel2, texel3}, [%4, {%5, %6}];\n\t" "mov.u32 processors, %%nsmid;\n\t" "setp.eq.u32 never, processors, 0;\n\t" "selp.b32 %0, texel3, texel0, never;\n\t" "selp.b32 %1, texel3, texel1, never;\n\t" "selp.b32 %2, texel3, texel2, never;\n\t" "selp.b32 %3, texel3, texel3, never;\n\t" "}" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_2("suld")
 #undef PTXGEN_FORM
-    detail::copy(d, d_reg);
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      uint32_t d_reg[4];
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.2d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5, %6}];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_1("suld")
+#undef PTXGEN_FORM
+      detail::copy(d, d_reg);
+    }
   } else {
     static_assert(detail::never<DCount>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
   }
@@ -231,17 +323,39 @@ PTXGEN_DEVICE void suld_b_3d_written_out_2(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    uint32_t d_reg[2];
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      uint32_t d_reg[2];
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b32 texel<2>;\n\t" ".reg .b32 processors;\n\t" ".reg .pred never;\n\t" "suld.b.3d" M0 ".v2.b32.clamp {texel0, texel1}, [%2, {%3, %4, %5, %6}];\n\t" "mov.u32 processors, %%nsmid;\n\t" "setp.eq.u32 never, processors, 0;\n\t" "selp.b32 %0, texel1, texel0, never;\n\t" "selp.b32 %1, texel1, texel1, never;\n\t" "}" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_2("suld")
+#undef PTXGEN_FORM
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      uint32_t d_reg[2];
 #define PTXGEN_FORM(M0, M1) asm volatile("suld.b.3d" M0 ".v2.b32" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
-    PTXGEN_SULD_B_1D_FORMS_1("suld")
+      PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::copy(d, d_reg);
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    uint64_t d_reg[2];
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.3d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}];" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
-    PTXGEN_SULD_B_1D_FORMS_1("suld")
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      uint64_t d_reg[2];
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b64 texel<2>;\n\t" ".reg .b32 processors;\n\t" ".reg .pred never;\n\t" "suld.b.3d" M0 ".v2.b64.clamp {texel0, texel1}, [%2, {%3, %4, %5, %6}];\n\t" "mov.u32 processors, %%nsmid;\n\t" "setp.eq.u32 never, processors, 0;\n\t" "selp.b64 %0, texel1, texel0, never;\n\t" "selp.b64 %1, texel1, texel1, never;\n\t" "}" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_2("suld")
 #undef PTXGEN_FORM
-    detail::copy(d, d_reg);
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      uint64_t d_reg[2];
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.3d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}];" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_1("suld")
+#undef PTXGEN_FORM
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "suld.b.3d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6, %7, %8}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
@@ -249,17 +363,39 @@ PTXGEN_DEVICE void suld_b_3d_written_out_2(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    uint16_t d_reg[4];
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      uint16_t d_reg[4];
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b16 texel<4>;\n\t" ".reg .b32 processors;\n\t" ".reg .pred never;\n\t" "suld.b.3d" M0 ".v4.b16.clamp {texel0, texel1, texel2, texel3}, [%4, {%5, %6, %7, %8}];\n\t" "mov.u32 processors, %%nsmid;\n\t" "setp.eq.u32 never, processors, 0;\n\t" "selp.b16 %0, texel3, texel0, never;\n\t" "selp.b16 %1, texel3, texel1, never;\n\t" "selp.b16 %2, texel3, texel2, never;\n\t" "selp.b16 %3, texel3, texel3, never;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_2("suld")
+#undef PTXGEN_FORM
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1) asm volatile("suld.b.3d" M0 ".v4.b16" M1 " {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
-    PTXGEN_SULD_B_1D_FORMS_1("suld")
+      PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::copy(d, d_reg);
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    uint32_t d_reg[4];
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.3d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
-    PTXGEN_SULD_B_1D_FORMS_1("suld")
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      uint32_t d_reg[4];
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b32 texel<4>;\n\t" ".reg .b32 processors;\n\t" ".reg .pred never;\n\t" "suld.b.3d" M0 ".v4.b32.clamp {texel0, texel1, texel2, texel3}, [%4, {%5, %6, %7, %8}];\n\t" "mov.u32 processors, %%nsmid;\n\t" "setp.eq.u32 never, processors, 0;\n\t" "selp.b32 %0, texel3, texel0, never;\n\t" "selp.b32 %1, texel3, texel1, never;\n\t" "selp.b32 %2, texel3, texel2, never;\n\t" "selp.b32 %3, texel3, texel3, never;\n\t" "}" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_2("suld")
 #undef PTXGEN_FORM
-    detail::copy(d, d_reg);
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      uint32_t d_reg[4];
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.3d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_1("suld")
+#undef PTXGEN_FORM
+      detail::copy(d, d_reg);
+    }
   } else {
     static_assert(detail::never<DCount>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
   }
@@ -316,17 +452,39 @@ PTXGEN_DEVICE void suld_b_a1d_written_out_2(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    uint32_t d_reg[2];
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      uint32_t d_reg[2];
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b32 texel<2>;\n\t" ".reg .b32 processors;\n\t" ".reg .pred never;\n\t" "suld.b.a1d" M0 ".v2.b32.clamp {texel0, texel1}, [%2, {%3, %4}];\n\t" "mov.u32 processors, %%nsmid;\n\t" "setp.eq.u32 never, processors, 0;\n\t" "selp.b32 %0, texel1, texel0, never;\n\t" "selp.b32 %1, texel1, texel1, never;\n\t" "}" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_2("suld")
+#undef PTXGEN_FORM
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      uint32_t d_reg[2];
 #define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a1d" M0 ".v2.b32" M1 " {%0, %1}, [%2, {%3, %4}];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
-    PTXGEN_SULD_B_1D_FORMS_1("suld")
+      PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::copy(d, d_reg);
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    uint64_t d_reg[2];
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a1d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3, %4}];" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
-    PTXGEN_SULD_B_1D_FORMS_1("suld")
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      uint64_t d_reg[2];
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b64 texel<2>;\n\t" ".reg .b32 processors;\n\t" ".reg .pred never;\n\t" "suld.b.a1d" M0 ".v2.b64.clamp {texel0, texel1}, [%2, {%3, %4}];\n\t" "mov.u32 processors, %%nsmid;\n\t" "setp.eq.u32 never, processors, 0;\n\t" "selp.b64 %0, texel1, texel0, never;\n\t" "selp.b64 %1, texel1, texel1, never;\n\t" "}" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_2("suld")
 #undef PTXGEN_FORM
-    detail::copy(d, d_reg);
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      uint64_t d_reg[2];
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a1d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3, %4}];" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_1("suld")
+#undef PTXGEN_FORM
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "suld.b.a1d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
@@ -334,17 +492,39 @@ PTXGEN_DEVICE void suld_b_a1d_written_out_2(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    uint16_t d_reg[4];
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      uint16_t d_reg[4];
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b16 texel<4>;\n\t" ".reg .b32 processors;\n\t" ".reg .pred never;\n\t" "suld.b.a1d" M0 ".v4.b16.clamp {texel0, texel1, texel2, texel3}, [%4, {%5, %6}];\n\t" "mov.u32 processors, %%nsmid;\n\t" "setp.eq.u32 never, processors, 0;\n\t" "selp.b16 %0, texel3, texel0, never;\n\t" "selp.b16 %1, texel3, texel1, never;\n\t" "selp.b16 %2, texel3, texel2, never;\n\t" "selp.b16 %3, texel3, texel3, never;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_2("suld")
+#undef PTXGEN_FORM
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a1d" M0 ".v4.b16" M1 " {%0, %1, %2, %3}, [%4, {%5, %6}];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
-    PTXGEN_SULD_B_1D_FORMS_1("suld")
+      PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::copy(d, d_reg);
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    uint32_t d_reg[4];
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a1d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5, %6}];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
-    PTXGEN_SULD_B_1D_FORMS_1("suld")
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      uint32_t d_reg[4];
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b32 texel<4>;\n\t" ".reg .b32 processors;\n\t" ".reg .pred never;\n\t" "suld.b.a1d" M0 ".v4.b32.clamp {texel0, texel1, texel2, texel3}, [%4, {%5, %6}];\n\t" "mov.u32 processors, %%nsmid;\n\t" "setp.eq.u32 never, processors, 0;\n\t" "selp.b32 %0, texel3, texel0, never;\n\t" "selp.b32 %1, texel3, texel1, never;\n\t" "selp.b32 %2, texel3, texel2, never;\n\t" "selp.b32 %3, texel3, texel3, never;\n\t" "}" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_2("suld")
 #undef PTXGEN_FORM
-    detail::copy(d, d_reg);
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      uint32_t d_reg[4];
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a1d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5, %6}];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_1("suld")
+#undef PTXGEN_FORM
+      detail::copy(d, d_reg);
+    }
   } else {
     static_assert(detail::never<DCount>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
   }
@@ -401,17 +581,39 @@ PTXGEN_DEVICE void suld_b_a2d_written_out_2(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    uint32_t d_reg[2];
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      uint32_t d_reg[2];
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b32 texel<2>;\n\t" ".reg .b32 processors;\n\t" ".reg .pred never;\n\t" "suld.b.a2d" M0 ".v2.b32.clamp {texel0, texel1}, [%2, {%3, %4, %5, %6}];\n\t" "mov.u32 processors, %%nsmid;\n\t" "setp.eq.u32 never, processors, 0;\n\t" "selp.b32 %0, texel1, texel0, never;\n\t" "selp.b32 %1, texel1, texel1, never;\n\t" "}" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_2("suld")
+#undef PTXGEN_FORM
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      uint32_t d_reg[2];
 #define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a2d" M0 ".v2.b32" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
-    PTXGEN_SULD_B_1D_FORMS_1("suld")
+      PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::copy(d, d_reg);
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    uint64_t d_reg[2];
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a2d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}];" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
-    PTXGEN_SULD_B_1D_FORMS_1("suld")
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      uint64_t d_reg[2];
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b64 texel<2>;\n\t" ".reg .b32 processors;\n\t" ".reg .pred never;\n\t" "suld.b.a2d" M0 ".v2.b64.clamp {texel0, texel1}, [%2, {%3, %4, %5, %6}];\n\t" "mov.u32 processors, %%nsmid;\n\t" "setp.eq.u32 never, processors, 0;\n\t" "selp.b64 %0, texel1, texel0, never;\n\t" "selp.b64 %1, texel1, texel1, never;\n\t" "}" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_2("suld")
 #undef PTXGEN_FORM
-    detail::copy(d, d_reg);
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      uint64_t d_reg[2];
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a2d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}];" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_1("suld")
+#undef PTXGEN_FORM
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "suld.b.a2d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6, %7, %8}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
@@ -419,17 +621,39 @@ PTXGEN_DEVICE void suld_b_a2d_written_out_2(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    uint16_t d_reg[4];
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      uint16_t d_reg[4];
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b16 texel<4>;\n\t" ".reg .b32 processors;\n\t" ".reg .pred never;\n\t" "suld.b.a2d" M0 ".v4.b16.clamp {texel0, texel1, texel2, texel3}, [%4, {%5, %6, %7, %8}];\n\t" "mov.u32 processors, %%nsmid;\n\t" "setp.eq.u32 never, processors, 0;\n\t" "selp.b16 %0, texel3, texel0, never;\n\t" "selp.b16 %1, texel3, texel1, never;\n\t" "selp.b16 %2, texel3, texel2, never;\n\t" "selp.b16 %3, texel3, texel3, never;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_2("suld")
+#undef PTXGEN_FORM
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a2d" M0 ".v4.b16" M1 " {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
-    PTXGEN_SULD_B_1D_FORMS_1("suld")
+      PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::copy(d, d_reg);
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    uint32_t d_reg[4];
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a2d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
-    PTXGEN_SULD_B_1D_FORMS_1("suld")
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      uint32_t d_reg[4];
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b32 texel<4>;\n\t" ".reg .b32 processors;\n\t" ".reg .pred never;\n\t" "suld.b.a2d" M0 ".v4.b32.clamp {texel0, texel1, texel2, texel3}, [%4, {%5, %6, %7, %8}];\n\t" "mov.u32 processors, %%nsmid;\n\t" "setp.eq.u32 never, processors, 0;\n\t" "selp.b32 %0, texel3, texel0, never;\n\t" "selp.b32 %1, texel3, texel1, never;\n\t" "selp.b32 %2, texel3, texel2, never;\n\t" "selp.b32 %3, texel3, texel3, never;\n\t" "}" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_2("suld")
 #undef PTXGEN_FORM
-    detail::copy(d, d_reg);
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      uint32_t d_reg[4];
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a2d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_1("suld")
+#undef PTXGEN_FORM
+      detail::copy(d, d_reg);
+    }
   } else {
     static_assert(detail::never<DCount>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
   }

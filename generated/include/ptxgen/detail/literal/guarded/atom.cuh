@@ -4,9 +4,7 @@
 
 namespace ptxgen::detail {
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
@@ -28,57 +26,111 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
+    if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
+      auto d = detail::fallback<float, detail::pointee<AddrPtr>>(guard);
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 seen;\n\t" ".reg .b32 guess;\n\t" ".reg .b32 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b32 seen, 0;\n\t" "retry:\n\t" "mov.b32 guess, seen;\n\t" "add.rn.f32 next, guess, %1;\n\t" "atom" M0 M1 ".cas.b32 seen, [%2], guess, next;\n\t" "setp.ne.b32 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b32 %0, seen;\n\t" "skip:\n\t" "}" : "+f"(d) : "f"(detail::to<float>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_ATOM_FORMS_4("atom")
+#undef PTXGEN_FORM
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    }
+#endif
     auto d = detail::fallback<float, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 M2 ".add.f32 %0, [%1], %2; }" : "+f"(d) : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
+    if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
+      auto d = detail::fallback<double, detail::pointee<AddrPtr>>(guard);
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "add.rn.f64 next, guess, %1;\n\t" "atom" M0 M1 ".cas.b64 seen, [%2], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b64 %0, seen;\n\t" "skip:\n\t" "}" : "+d"(d) : "d"(detail::to<double>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_ATOM_FORMS_4("atom")
+#undef PTXGEN_FORM
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    }
+#endif
     auto d = detail::fallback<double, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 M2 ".add.f64 %0, [%1], %2; }" : "+d"(d) : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
+      auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "min.u64 next, guess, %1;\n\t" "atom" M0 M1 ".cas.b64 seen, [%2], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b64 %0, seen;\n\t" "skip:\n\t" "}" : "+l"(d) : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_ATOM_FORMS_4("atom")
+#undef PTXGEN_FORM
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    }
+#endif
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::max) if (detail::is_remote(addr)) {
+      auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "max.u64 next, guess, %1;\n\t" "atom" M0 M1 ".cas.b64 seen, [%2], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b64 %0, seen;\n\t" "skip:\n\t" "}" : "+l"(d) : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_ATOM_FORMS_4("atom")
+#undef PTXGEN_FORM
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    }
+#endif
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 M2 M3 ".u64 %0, [%1], %2; }" : "+l"(d) : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_ATOM_FORMS_4("atom")
+    PTXGEN_ATOM_FORMS_5("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
+      auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "min.s64 next, guess, %1;\n\t" "atom" M0 M1 ".cas.b64 seen, [%2], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b64 %0, seen;\n\t" "skip:\n\t" "}" : "+l"(d) : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_ATOM_FORMS_4("atom")
+#undef PTXGEN_FORM
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    }
+#endif
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::max) if (detail::is_remote(addr)) {
+      auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "max.s64 next, guess, %1;\n\t" "atom" M0 M1 ".cas.b64 seen, [%2], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b64 %0, seen;\n\t" "skip:\n\t" "}" : "+l"(d) : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_ATOM_FORMS_4("atom")
+#undef PTXGEN_FORM
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    }
+#endif
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 M2 M3 ".s64 %0, [%1], %2; }" : "+l"(d) : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_ATOM_FORMS_4("atom")
+    PTXGEN_ATOM_FORMS_5("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared" M2 ".u32 %0, [%1], %2; }" : "+r"(d) : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_ATOM_FORMS_5("atom")
+    PTXGEN_ATOM_FORMS_6("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared" M2 ".s32 %0, [%1], %2; }" : "+r"(d) : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_ATOM_FORMS_6("atom")
+    PTXGEN_ATOM_FORMS_7("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared.add.u64 %0, [%1], %2; }" : "+l"(d) : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
     auto d = detail::fallback<float, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared.add.f32 %0, [%1], %2; }" : "+f"(d) : "r"(detail::as_shared(addr)), "f"(detail::to<float>(value)), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
     auto d = detail::fallback<double, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared.add.f64 %0, [%1], %2; }" : "+d"(d) : "r"(detail::as_shared(addr)), "d"(detail::to<double>(value)), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::max, dot_op::min>) {
@@ -96,49 +148,105 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared::cluster" M2 ".u32 %0, [%1], %2; }" : "+r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_ATOM_FORMS_5("atom")
+    PTXGEN_ATOM_FORMS_6("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared::cluster" M2 ".s32 %0, [%1], %2; }" : "+r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_ATOM_FORMS_6("atom")
+    PTXGEN_ATOM_FORMS_7("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared::cluster.add.u64 %0, [%1], %2; }" : "+l"(d) : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
-    PTXGEN_WARN_ATOM_REMOTE_FLOAT_ADD(true);
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
+    auto d = detail::fallback<float, detail::pointee<AddrPtr>>(guard);
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 seen;\n\t" ".reg .b32 guess;\n\t" ".reg .b32 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b32 seen, 0;\n\t" "retry:\n\t" "mov.b32 guess, seen;\n\t" "add.rn.f32 next, guess, %1;\n\t" "atom" M0 M1 ".shared::cluster.cas.b32 seen, [%2], guess, next;\n\t" "setp.ne.b32 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b32 %0, seen;\n\t" "skip:\n\t" "}" : "+f"(d) : "f"(detail::to<float>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
+    PTXGEN_ATOM_FORMS_4("atom")
+#undef PTXGEN_FORM
+    return detail::to<detail::pointee<AddrPtr>>(d);
+#else
     auto d = detail::fallback<float, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared::cluster.add.f32 %0, [%1], %2; }" : "+f"(d) : "r"(detail::as_cluster(addr)), "f"(detail::to<float>(value)), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
+#endif
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
-    PTXGEN_WARN_ATOM_REMOTE_FLOAT_ADD(true);
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
+    auto d = detail::fallback<double, detail::pointee<AddrPtr>>(guard);
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "add.rn.f64 next, guess, %1;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%2], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b64 %0, seen;\n\t" "skip:\n\t" "}" : "+d"(d) : "d"(detail::to<double>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
+    PTXGEN_ATOM_FORMS_4("atom")
+#undef PTXGEN_FORM
+    return detail::to<detail::pointee<AddrPtr>>(d);
+#else
     auto d = detail::fallback<double, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared::cluster.add.f64 %0, [%1], %2; }" : "+d"(d) : "r"(detail::as_cluster(addr)), "d"(detail::to<double>(value)), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
+#endif
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_WARN_ATOM_REMOTE_ATOMIC(true);
-    auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Op == dot_op::min) {
+      auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "min.u64 next, guess, %1;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%2], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b64 %0, seen;\n\t" "skip:\n\t" "}" : "+l"(d) : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_ATOM_FORMS_4("atom")
+#undef PTXGEN_FORM
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    } else
+#endif
+    {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+      if constexpr (Op == dot_op::max) {
+        auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "max.u64 next, guess, %1;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%2], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b64 %0, seen;\n\t" "skip:\n\t" "}" : "+l"(d) : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
+        PTXGEN_ATOM_FORMS_4("atom")
+#undef PTXGEN_FORM
+        return detail::to<detail::pointee<AddrPtr>>(d);
+      } else
+#endif
+      {
+        auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared::cluster" M2 ".u64 %0, [%1], %2; }" : "+l"(d) : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_ATOM_FORMS_8("atom")
+        PTXGEN_ATOM_FORMS_8("atom")
 #undef PTXGEN_FORM
-    return detail::to<detail::pointee<AddrPtr>>(d);
+        return detail::to<detail::pointee<AddrPtr>>(d);
+      }
+    }
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_WARN_ATOM_REMOTE_ATOMIC(true);
-    auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared::cluster" M2 ".s64 %0, [%1], %2; }" : "+l"(d) : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_ATOM_FORMS_8("atom")
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Op == dot_op::min) {
+      auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "min.s64 next, guess, %1;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%2], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b64 %0, seen;\n\t" "skip:\n\t" "}" : "+l"(d) : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
-    return detail::to<detail::pointee<AddrPtr>>(d);
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    } else
+#endif
+    {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+      if constexpr (Op == dot_op::max) {
+        auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "max.s64 next, guess, %1;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%2], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b64 %0, seen;\n\t" "skip:\n\t" "}" : "+l"(d) : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
+        PTXGEN_ATOM_FORMS_4("atom")
+#undef PTXGEN_FORM
+        return detail::to<detail::pointee<AddrPtr>>(d);
+      } else
+#endif
+      {
+        auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared::cluster" M2 ".s64 %0, [%1], %2; }" : "+l"(d) : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
+        PTXGEN_ATOM_FORMS_8("atom")
+#undef PTXGEN_FORM
+        return detail::to<detail::pointee<AddrPtr>>(d);
+      }
+    }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 M2 M3 ".b32 %0, [%1], %2; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
@@ -146,6 +254,33 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::and_op) if (detail::is_remote(addr)) {
+      auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "and.b64 next, guess, %1;\n\t" "atom" M0 M1 ".cas.b64 seen, [%2], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b64 %0, seen;\n\t" "skip:\n\t" "}" : "+l"(d) : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_ATOM_FORMS_4("atom")
+#undef PTXGEN_FORM
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    }
+#endif
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::or_op) if (detail::is_remote(addr)) {
+      auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "or.b64 next, guess, %1;\n\t" "atom" M0 M1 ".cas.b64 seen, [%2], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b64 %0, seen;\n\t" "skip:\n\t" "}" : "+l"(d) : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_ATOM_FORMS_4("atom")
+#undef PTXGEN_FORM
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    }
+#endif
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none && Op == dot_op::xor_op) if (detail::is_remote(addr)) {
+      auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "xor.b64 next, guess, %1;\n\t" "atom" M0 M1 ".cas.b64 seen, [%2], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b64 %0, seen;\n\t" "skip:\n\t" "}" : "+l"(d) : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_ATOM_FORMS_4("atom")
+#undef PTXGEN_FORM
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    }
+#endif
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 M2 M3 ".b64 %0, [%1], %2; }" : "+l"(d) : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_9("atom")
@@ -174,7 +309,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .b128 value_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 d_, {%0, %1};\n\t" "mov.b128 value_, {%3, %4};\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ atom" M0 M1 ".shared.exch.b128 d_, [%2], value_;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "+l"(d.r[0]), "+l"(d.r[1]) : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
@@ -184,17 +319,49 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_WARN_ATOM_REMOTE_ATOMIC(Op != dot_op::exch);
-    auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared::cluster" M2 ".b64 %0, [%1], %2; }" : "+l"(d) : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_ATOM_FORMS_10("atom")
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Op == dot_op::and_op) {
+      auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "and.b64 next, guess, %1;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%2], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b64 %0, seen;\n\t" "skip:\n\t" "}" : "+l"(d) : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
-    return detail::to<detail::pointee<AddrPtr>>(d);
+      return detail::to<detail::pointee<AddrPtr>>(d);
+    } else
+#endif
+    {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+      if constexpr (Op == dot_op::or_op) {
+        auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "or.b64 next, guess, %1;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%2], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b64 %0, seen;\n\t" "skip:\n\t" "}" : "+l"(d) : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
+        PTXGEN_ATOM_FORMS_4("atom")
+#undef PTXGEN_FORM
+        return detail::to<detail::pointee<AddrPtr>>(d);
+      } else
+#endif
+      {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+        if constexpr (Op == dot_op::xor_op) {
+          auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "xor.b64 next, guess, %1;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%2], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b64 %0, seen;\n\t" "skip:\n\t" "}" : "+l"(d) : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
+          PTXGEN_ATOM_FORMS_4("atom")
+#undef PTXGEN_FORM
+          return detail::to<detail::pointee<AddrPtr>>(d);
+        } else
+#endif
+        {
+          auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared::cluster" M2 ".b64 %0, [%1], %2; }" : "+l"(d) : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
+          PTXGEN_ATOM_FORMS_10("atom")
+#undef PTXGEN_FORM
+          return detail::to<detail::pointee<AddrPtr>>(d);
+        }
+      }
+    }
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::exch) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .b128 value_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 d_, {%0, %1};\n\t" "mov.b128 value_, {%3, %4};\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ atom" M0 M1 ".shared::cluster.exch.b128 d_, [%2], value_;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "+l"(d.r[0]), "+l"(d.r[1]) : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
@@ -237,19 +404,19 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_16(
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom" M0 M1 ".shared.cas.b16 %0, [%1], %2, %3; }" : "+h"(d) : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(expected)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom" M0 M1 ".shared.cas.b32 %0, [%1], %2, %3; }" : "+r"(d) : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(expected)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom" M0 M1 ".shared.cas.b64 %0, [%1], %2, %3; }" : "+l"(d) : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(expected)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
@@ -257,25 +424,25 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_16(
     auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .b128 expected_;\n\t" ".reg .b128 value_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 d_, {%0, %1};\n\t" "mov.b128 expected_, {%3, %4};\n\t" "mov.b128 value_, {%5, %6};\n\t" "setp.ne.b32 guard_, %7, 0;\n\t" "@guard_ atom" M0 M1 ".shared.cas.b128 d_, [%2], expected_, value_;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "+l"(d.r[0]), "+l"(d.r[1]) : "r"(detail::as_shared(addr)), "l"(expected_reg.r[0]), "l"(expected_reg.r[1]), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom" M0 M1 ".shared::cluster.cas.b16 %0, [%1], %2, %3; }" : "+h"(d) : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(expected)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom" M0 M1 ".shared::cluster.cas.b32 %0, [%1], %2, %3; }" : "+r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(expected)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom" M0 M1 ".shared::cluster.cas.b64 %0, [%1], %2, %3; }" : "+l"(d) : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(expected)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
@@ -283,7 +450,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_16(
     auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .b128 expected_;\n\t" ".reg .b128 value_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 d_, {%0, %1};\n\t" "mov.b128 expected_, {%3, %4};\n\t" "mov.b128 value_, {%5, %6};\n\t" "setp.ne.b32 guard_, %7, 0;\n\t" "@guard_ atom" M0 M1 ".shared::cluster.cas.b128 d_, [%2], expected_, value_;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "+l"(d.r[0]), "+l"(d.r[1]) : "r"(detail::as_cluster(addr)), "l"(expected_reg.r[0]), "l"(expected_reg.r[1]), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
@@ -347,13 +514,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_L2_cache_hint_written_out_8(
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom" M0 M1 M2 M3 ".L2::cache_hint.u64 %0, [%1], %2, %3; }" : "+l"(d) : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_ATOM_FORMS_4("atom")
+    PTXGEN_ATOM_FORMS_5("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom" M0 M1 M2 M3 ".L2::cache_hint.s64 %0, [%1], %2, %3; }" : "+l"(d) : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_ATOM_FORMS_4("atom")
+    PTXGEN_ATOM_FORMS_5("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
@@ -412,13 +579,13 @@ PTXGEN_DEVICE Returned guarded_atom_noftz_f16_written_out_8(
   } else if constexpr (Space == dot_space::shared) {
     auto d = detail::fallback<uint16_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared.add.noftz.f16 %0, [%1], %2; }" : "+h"(d) : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
     auto d = detail::fallback<uint16_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared::cluster.add.noftz.f16 %0, [%1], %2; }" : "+h"(d) : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<Returned>(d);
   } else {
@@ -460,12 +627,20 @@ PTXGEN_DEVICE void guarded_atom_noftz_f16_written_out_16(
 
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard,
-  detail::lazy Lazy = detail::on_call>
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
 PTXGEN_DEVICE Returned guarded_atom_noftz_f16x2_written_out_8(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
+      auto d = detail::fallback<uint32_t, Returned>(guard);
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 seen;\n\t" ".reg .b32 guess;\n\t" ".reg .b32 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b32 seen, 0;\n\t" "retry:\n\t" "mov.b32 guess, seen;\n\t" "add.rn.f16x2 next, guess, %1;\n\t" "atom" M0 M1 ".cas.b32 seen, [%2], guess, next;\n\t" "setp.ne.b32 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b32 %0, seen;\n\t" "skip:\n\t" "}" : "+r"(d) : "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_ATOM_FORMS_4("atom")
+#undef PTXGEN_FORM
+      return detail::to<Returned>(d);
+    }
+#endif
     auto d = detail::fallback<uint32_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 M2 ".add.noftz.f16x2 %0, [%1], %2; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
@@ -474,16 +649,23 @@ PTXGEN_DEVICE Returned guarded_atom_noftz_f16x2_written_out_8(
   } else if constexpr (Space == dot_space::shared) {
     auto d = detail::fallback<uint32_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared.add.noftz.f16x2 %0, [%1], %2; }" : "+r"(d) : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_WARN_ATOM_REMOTE_ATOMIC(true);
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     auto d = detail::fallback<uint32_t, Returned>(guard);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared::cluster.add.noftz.f16x2 %0, [%1], %2; }" : "+r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 seen;\n\t" ".reg .b32 guess;\n\t" ".reg .b32 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b32 seen, 0;\n\t" "retry:\n\t" "mov.b32 guess, seen;\n\t" "add.rn.f16x2 next, guess, %1;\n\t" "atom" M0 M1 ".shared::cluster.cas.b32 seen, [%2], guess, next;\n\t" "setp.ne.b32 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b32 %0, seen;\n\t" "skip:\n\t" "}" : "+r"(d) : "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<Returned>(d);
+#else
+    auto d = detail::fallback<uint32_t, Returned>(guard);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared::cluster.add.noftz.f16x2 %0, [%1], %2; }" : "+r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
+    PTXGEN_ATOM_FORMS_4("atom")
+#undef PTXGEN_FORM
+    return detail::to<Returned>(d);
+#endif
   } else {
     static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
   }
@@ -529,13 +711,13 @@ PTXGEN_DEVICE Returned guarded_atom_noftz_bf16_written_out_8(
   } else if constexpr (Space == dot_space::shared) {
     auto d = detail::fallback<uint16_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared.add.noftz.bf16 %0, [%1], %2; }" : "+h"(d) : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
     auto d = detail::fallback<uint16_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared::cluster.add.noftz.bf16 %0, [%1], %2; }" : "+h"(d) : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<Returned>(d);
   } else {
@@ -577,12 +759,20 @@ PTXGEN_DEVICE void guarded_atom_noftz_bf16_written_out_16(
 
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard,
-  detail::lazy Lazy = detail::on_call>
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
 PTXGEN_DEVICE Returned guarded_atom_noftz_bf16x2_written_out_8(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
+    if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
+      auto d = detail::fallback<uint32_t, Returned>(guard);
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 seen;\n\t" ".reg .b32 guess;\n\t" ".reg .b32 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b32 seen, 0;\n\t" "retry:\n\t" "mov.b32 guess, seen;\n\t" "add.rn.bf16x2 next, guess, %1;\n\t" "atom" M0 M1 ".cas.b32 seen, [%2], guess, next;\n\t" "setp.ne.b32 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b32 %0, seen;\n\t" "skip:\n\t" "}" : "+r"(d) : "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_ATOM_FORMS_4("atom")
+#undef PTXGEN_FORM
+      return detail::to<Returned>(d);
+    }
+#endif
     auto d = detail::fallback<uint32_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 M2 ".add.noftz.bf16x2 %0, [%1], %2; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
@@ -591,16 +781,23 @@ PTXGEN_DEVICE Returned guarded_atom_noftz_bf16x2_written_out_8(
   } else if constexpr (Space == dot_space::shared) {
     auto d = detail::fallback<uint32_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared.add.noftz.bf16x2 %0, [%1], %2; }" : "+r"(d) : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_WARN_ATOM_REMOTE_ATOMIC(true);
+#if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     auto d = detail::fallback<uint32_t, Returned>(guard);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared::cluster.add.noftz.bf16x2 %0, [%1], %2; }" : "+r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_ATOM_FORMS_7("atom")
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 seen;\n\t" ".reg .b32 guess;\n\t" ".reg .b32 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b32 seen, 0;\n\t" "retry:\n\t" "mov.b32 guess, seen;\n\t" "add.rn.bf16x2 next, guess, %1;\n\t" "atom" M0 M1 ".shared::cluster.cas.b32 seen, [%2], guess, next;\n\t" "setp.ne.b32 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b32 %0, seen;\n\t" "skip:\n\t" "}" : "+r"(d) : "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
+    PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<Returned>(d);
+#else
+    auto d = detail::fallback<uint32_t, Returned>(guard);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared::cluster.add.noftz.bf16x2 %0, [%1], %2; }" : "+r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
+    PTXGEN_ATOM_FORMS_4("atom")
+#undef PTXGEN_FORM
+    return detail::to<Returned>(d);
+#endif
   } else {
     static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
   }

@@ -1559,41 +1559,89 @@ PTXGEN_DEVICE int32_t guarded_ld_s8_written_out_6(
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    auto d = detail::fallback<uint32_t, int32_t>(guard);
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b32 widened;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "ld" M0 M1 M2 M3 M4 M5 ".s8 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "skip:\n\t" "}" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+    PTXGEN_LD_FORMS_1("ld")
+#undef PTXGEN_FORM
+    return detail::to<int32_t>(d);
+#else
     auto d = detail::fallback<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".s8 %0, [%1]; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
     return detail::to<int32_t>(d);
+#endif
   } else if constexpr (Space == dot_space::shared) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    auto d = detail::fallback<uint32_t, int32_t>(guard);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b32 widened;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "ld" M0 M1 ".shared" M2 ".s8 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "skip:\n\t" "}" : "+r"(d) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
+    PTXGEN_LD_FORMS_2("ld")
+#undef PTXGEN_FORM
+    return detail::to<int32_t>(d);
+#else
     auto d = detail::fallback<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld" M0 M1 ".shared" M2 ".s8 %0, [%1]; }" : "+r"(d) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     return detail::to<int32_t>(d);
+#endif
   } else if constexpr (Space == dot_space::cluster) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    auto d = detail::fallback<uint32_t, int32_t>(guard);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b32 widened;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "ld" M0 M1 ".shared::cluster" M2 ".s8 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "skip:\n\t" "}" : "+r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
+    PTXGEN_LD_FORMS_2("ld")
+#undef PTXGEN_FORM
+    return detail::to<int32_t>(d);
+#else
     auto d = detail::fallback<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld" M0 M1 ".shared::cluster" M2 ".s8 %0, [%1]; }" : "+r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     return detail::to<int32_t>(d);
+#endif
   } else if constexpr (Space == dot_space::local) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    auto d = detail::fallback<uint32_t, int32_t>(guard);
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 widened;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "ld" M0 ".local" M1 ".s8 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "skip:\n\t" "}" : "+r"(d) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
+    PTXGEN_LD_FORMS_3("ld")
+#undef PTXGEN_FORM
+    return detail::to<int32_t>(d);
+#else
     auto d = detail::fallback<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld" M0 ".local" M1 ".s8 %0, [%1]; }" : "+r"(d) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
     return detail::to<int32_t>(d);
+#endif
   } else if constexpr (Space == dot_space::constant) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    auto d = detail::fallback<uint32_t, int32_t>(guard);
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b32 widened;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "ld.const" M0 ".s8 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "skip:\n\t" "}" : "+r"(d) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
+    PTXGEN_LD_FORMS_4("ld")
+#undef PTXGEN_FORM
+    return detail::to<int32_t>(d);
+#else
     auto d = detail::fallback<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.const" M0 ".s8 %0, [%1]; }" : "+r"(d) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     return detail::to<int32_t>(d);
+#endif
   } else if constexpr (Space == dot_space::param) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    auto d = detail::fallback<uint32_t, int32_t>(guard);
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b32 widened;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "ld.param" M0 ".s8 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "skip:\n\t" "}" : "+r"(d) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
+    PTXGEN_LD_FORMS_4("ld")
+#undef PTXGEN_FORM
+    return detail::to<int32_t>(d);
+#else
     auto d = detail::fallback<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.param" M0 ".s8 %0, [%1]; }" : "+r"(d) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     return detail::to<int32_t>(d);
+#endif
   } else {
     static_assert(detail::never<Sem>, "ld has no form with these modifiers and operand types; see 'ptxgen show ld'");
   }
@@ -1608,41 +1656,89 @@ PTXGEN_DEVICE int32_t guarded_ld_s16_written_out_6(
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    auto d = detail::fallback<uint32_t, int32_t>(guard);
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b32 widened;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "ld" M0 M1 M2 M3 M4 M5 ".s16 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "skip:\n\t" "}" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+    PTXGEN_LD_FORMS_1("ld")
+#undef PTXGEN_FORM
+    return detail::to<int32_t>(d);
+#else
     auto d = detail::fallback<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".s16 %0, [%1]; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
     return detail::to<int32_t>(d);
+#endif
   } else if constexpr (Space == dot_space::shared) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    auto d = detail::fallback<uint32_t, int32_t>(guard);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b32 widened;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "ld" M0 M1 ".shared" M2 ".s16 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "skip:\n\t" "}" : "+r"(d) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
+    PTXGEN_LD_FORMS_2("ld")
+#undef PTXGEN_FORM
+    return detail::to<int32_t>(d);
+#else
     auto d = detail::fallback<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld" M0 M1 ".shared" M2 ".s16 %0, [%1]; }" : "+r"(d) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     return detail::to<int32_t>(d);
+#endif
   } else if constexpr (Space == dot_space::cluster) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    auto d = detail::fallback<uint32_t, int32_t>(guard);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b32 widened;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "ld" M0 M1 ".shared::cluster" M2 ".s16 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "skip:\n\t" "}" : "+r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
+    PTXGEN_LD_FORMS_2("ld")
+#undef PTXGEN_FORM
+    return detail::to<int32_t>(d);
+#else
     auto d = detail::fallback<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld" M0 M1 ".shared::cluster" M2 ".s16 %0, [%1]; }" : "+r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     return detail::to<int32_t>(d);
+#endif
   } else if constexpr (Space == dot_space::local) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    auto d = detail::fallback<uint32_t, int32_t>(guard);
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 widened;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "ld" M0 ".local" M1 ".s16 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "skip:\n\t" "}" : "+r"(d) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
+    PTXGEN_LD_FORMS_3("ld")
+#undef PTXGEN_FORM
+    return detail::to<int32_t>(d);
+#else
     auto d = detail::fallback<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld" M0 ".local" M1 ".s16 %0, [%1]; }" : "+r"(d) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
     return detail::to<int32_t>(d);
+#endif
   } else if constexpr (Space == dot_space::constant) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    auto d = detail::fallback<uint32_t, int32_t>(guard);
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b32 widened;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "ld.const" M0 ".s16 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "skip:\n\t" "}" : "+r"(d) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
+    PTXGEN_LD_FORMS_4("ld")
+#undef PTXGEN_FORM
+    return detail::to<int32_t>(d);
+#else
     auto d = detail::fallback<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.const" M0 ".s16 %0, [%1]; }" : "+r"(d) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     return detail::to<int32_t>(d);
+#endif
   } else if constexpr (Space == dot_space::param) {
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+    auto d = detail::fallback<uint32_t, int32_t>(guard);
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b32 widened;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "ld.param" M0 ".s16 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "skip:\n\t" "}" : "+r"(d) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
+    PTXGEN_LD_FORMS_4("ld")
+#undef PTXGEN_FORM
+    return detail::to<int32_t>(d);
+#else
     auto d = detail::fallback<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.param" M0 ".s16 %0, [%1]; }" : "+r"(d) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     return detail::to<int32_t>(d);
+#endif
   } else {
     static_assert(detail::never<Sem>, "ld has no form with these modifiers and operand types; see 'ptxgen show ld'");
   }
@@ -1655,11 +1751,19 @@ PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s8_written_out_1(
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+  auto d = detail::fallback<uint32_t, int32_t>(guard);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b32 widened;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@!guard_ bra skip;\n\t" "ld" M0 M1 ".L2::cache_hint" M2 ".s8 widened, [%1], %2;\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "skip:\n\t" "}" : "+r"(d) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
+  PTXGEN_LD_FORMS_6("ld")
+#undef PTXGEN_FORM
+  return detail::to<int32_t>(d);
+#else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 ".L2::cache_hint" M2 ".s8 %0, [%1], %2; }" : "+r"(d) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
   PTXGEN_LD_FORMS_6("ld")
 #undef PTXGEN_FORM
   return detail::to<int32_t>(d);
+#endif
 }
 
 template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
@@ -1668,11 +1772,19 @@ PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s8_written_out_2(
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+  auto d = detail::fallback<uint32_t, int32_t>(guard);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b32 widened;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@!guard_ bra skip;\n\t" "ld.global" M0 M1 ".L2::cache_hint" M2 ".s8 widened, [%1], %2;\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "skip:\n\t" "}" : "+r"(d) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
+  PTXGEN_LD_FORMS_6("ld")
+#undef PTXGEN_FORM
+  return detail::to<int32_t>(d);
+#else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global" M0 M1 ".L2::cache_hint" M2 ".s8 %0, [%1], %2; }" : "+r"(d) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
   PTXGEN_LD_FORMS_6("ld")
 #undef PTXGEN_FORM
   return detail::to<int32_t>(d);
+#endif
 }
 
 template <
@@ -1683,11 +1795,19 @@ PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s8_written_out_3(
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+  auto d = detail::fallback<uint32_t, int32_t>(guard);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{\n\t" ".reg .b32 widened;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@!guard_ bra skip;\n\t" "ld" M0 M1 M2 ".L2::cache_hint" M3 ".s8 widened, [%1], %2;\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "skip:\n\t" "}" : "+r"(d) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
+  PTXGEN_LD_FORMS_7("ld")
+#undef PTXGEN_FORM
+  return detail::to<int32_t>(d);
+#else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 M2 ".L2::cache_hint" M3 ".s8 %0, [%1], %2; }" : "+r"(d) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
   PTXGEN_LD_FORMS_7("ld")
 #undef PTXGEN_FORM
   return detail::to<int32_t>(d);
+#endif
 }
 
 template <
@@ -1698,11 +1818,19 @@ PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s8_written_out_4(
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+  auto d = detail::fallback<uint32_t, int32_t>(guard);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{\n\t" ".reg .b32 widened;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@!guard_ bra skip;\n\t" "ld" M0 M1 ".global" M2 ".L2::cache_hint" M3 ".s8 widened, [%1], %2;\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "skip:\n\t" "}" : "+r"(d) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
+  PTXGEN_LD_FORMS_7("ld")
+#undef PTXGEN_FORM
+  return detail::to<int32_t>(d);
+#else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 ".global" M2 ".L2::cache_hint" M3 ".s8 %0, [%1], %2; }" : "+r"(d) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
   PTXGEN_LD_FORMS_7("ld")
 #undef PTXGEN_FORM
   return detail::to<int32_t>(d);
+#endif
 }
 
 template <
@@ -1712,11 +1840,19 @@ PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s16_written_out_1(
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+  auto d = detail::fallback<uint32_t, int32_t>(guard);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b32 widened;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@!guard_ bra skip;\n\t" "ld" M0 M1 ".L2::cache_hint" M2 ".s16 widened, [%1], %2;\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "skip:\n\t" "}" : "+r"(d) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
+  PTXGEN_LD_FORMS_6("ld")
+#undef PTXGEN_FORM
+  return detail::to<int32_t>(d);
+#else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 ".L2::cache_hint" M2 ".s16 %0, [%1], %2; }" : "+r"(d) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
   PTXGEN_LD_FORMS_6("ld")
 #undef PTXGEN_FORM
   return detail::to<int32_t>(d);
+#endif
 }
 
 template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
@@ -1725,11 +1861,19 @@ PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s16_written_out_2(
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+  auto d = detail::fallback<uint32_t, int32_t>(guard);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b32 widened;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@!guard_ bra skip;\n\t" "ld.global" M0 M1 ".L2::cache_hint" M2 ".s16 widened, [%1], %2;\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "skip:\n\t" "}" : "+r"(d) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
+  PTXGEN_LD_FORMS_6("ld")
+#undef PTXGEN_FORM
+  return detail::to<int32_t>(d);
+#else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global" M0 M1 ".L2::cache_hint" M2 ".s16 %0, [%1], %2; }" : "+r"(d) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
   PTXGEN_LD_FORMS_6("ld")
 #undef PTXGEN_FORM
   return detail::to<int32_t>(d);
+#endif
 }
 
 template <
@@ -1740,11 +1884,19 @@ PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s16_written_out_3(
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+  auto d = detail::fallback<uint32_t, int32_t>(guard);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{\n\t" ".reg .b32 widened;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@!guard_ bra skip;\n\t" "ld" M0 M1 M2 ".L2::cache_hint" M3 ".s16 widened, [%1], %2;\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "skip:\n\t" "}" : "+r"(d) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
+  PTXGEN_LD_FORMS_7("ld")
+#undef PTXGEN_FORM
+  return detail::to<int32_t>(d);
+#else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 M2 ".L2::cache_hint" M3 ".s16 %0, [%1], %2; }" : "+r"(d) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
   PTXGEN_LD_FORMS_7("ld")
 #undef PTXGEN_FORM
   return detail::to<int32_t>(d);
+#endif
 }
 
 template <
@@ -1755,11 +1907,19 @@ PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s16_written_out_4(
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+#if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
+  auto d = detail::fallback<uint32_t, int32_t>(guard);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{\n\t" ".reg .b32 widened;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@!guard_ bra skip;\n\t" "ld" M0 M1 ".global" M2 ".L2::cache_hint" M3 ".s16 widened, [%1], %2;\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "skip:\n\t" "}" : "+r"(d) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
+  PTXGEN_LD_FORMS_7("ld")
+#undef PTXGEN_FORM
+  return detail::to<int32_t>(d);
+#else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 ".global" M2 ".L2::cache_hint" M3 ".s16 %0, [%1], %2; }" : "+r"(d) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
   PTXGEN_LD_FORMS_7("ld")
 #undef PTXGEN_FORM
   return detail::to<int32_t>(d);
+#endif
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>

@@ -1189,11 +1189,19 @@ PTXGEN_DEVICE int32_t guarded_ld_nc_s8_written_out_1(Guard guard, space_t<Space>
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+#if PTXGEN_WORK_AROUND_LD_GLOBAL_NC_WIDENED_UPPER_HALF
+  auto d = detail::fallback<uint32_t, int32_t>(guard);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b32 widened;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "ld.global" M0 ".nc" M1 M2 ".s8 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "skip:\n\t" "}" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+  PTXGEN_LD_NC_FORMS_1("ld.global.nc")
+#undef PTXGEN_FORM
+  return detail::to<int32_t>(d);
+#else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global" M0 ".nc" M1 M2 ".s8 %0, [%1]; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
   PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
   return detail::to<int32_t>(d);
+#endif
 }
 
 template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
@@ -1201,11 +1209,19 @@ PTXGEN_DEVICE int32_t guarded_ld_nc_s16_written_out_1(Guard guard, space_t<Space
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+#if PTXGEN_WORK_AROUND_LD_GLOBAL_NC_WIDENED_UPPER_HALF
+  auto d = detail::fallback<uint32_t, int32_t>(guard);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b32 widened;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "ld.global" M0 ".nc" M1 M2 ".s16 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "skip:\n\t" "}" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+  PTXGEN_LD_NC_FORMS_1("ld.global.nc")
+#undef PTXGEN_FORM
+  return detail::to<int32_t>(d);
+#else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global" M0 ".nc" M1 M2 ".s16 %0, [%1]; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
   PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
   return detail::to<int32_t>(d);
+#endif
 }
 
 template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
@@ -1214,11 +1230,19 @@ PTXGEN_DEVICE int32_t guarded_ld_nc_L2_cache_hint_s8_written_out_1(
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+#if PTXGEN_WORK_AROUND_LD_GLOBAL_NC_WIDENED_UPPER_HALF
+  auto d = detail::fallback<uint32_t, int32_t>(guard);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b32 widened;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@!guard_ bra skip;\n\t" "ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".s8 widened, [%1], %2;\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "skip:\n\t" "}" : "+r"(d) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
+  PTXGEN_LD_NC_FORMS_1("ld.global.nc")
+#undef PTXGEN_FORM
+  return detail::to<int32_t>(d);
+#else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".s8 %0, [%1], %2; }" : "+r"(d) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
   PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
   return detail::to<int32_t>(d);
+#endif
 }
 
 template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
@@ -1227,11 +1251,19 @@ PTXGEN_DEVICE int32_t guarded_ld_nc_L2_cache_hint_s16_written_out_1(
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+#if PTXGEN_WORK_AROUND_LD_GLOBAL_NC_WIDENED_UPPER_HALF
+  auto d = detail::fallback<uint32_t, int32_t>(guard);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b32 widened;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@!guard_ bra skip;\n\t" "ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".s16 widened, [%1], %2;\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "skip:\n\t" "}" : "+r"(d) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
+  PTXGEN_LD_NC_FORMS_1("ld.global.nc")
+#undef PTXGEN_FORM
+  return detail::to<int32_t>(d);
+#else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".s16 %0, [%1], %2; }" : "+r"(d) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
   PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
   return detail::to<int32_t>(d);
+#endif
 }
 
 } // namespace ptxgen::detail

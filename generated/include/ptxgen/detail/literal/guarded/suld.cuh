@@ -56,17 +56,39 @@ PTXGEN_DEVICE void guarded_suld_b_1d_written_out_2(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    auto [d_reg] = detail::each_to<uint32_t>(d);
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b32 texel<2>;\n\t" ".reg .b32 processors;\n\t" ".reg .pred never;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@!guard_ bra skip;\n\t" "suld.b.1d" M0 ".v2.b32.clamp {texel0, texel1}, [%2, {%3}];\n\t" "mov.u32 processors, %%nsmid;\n\t" "setp.eq.u32 never, processors, 0;\n\t" "selp.b32 %0, texel1, texel0, never;\n\t" "selp.b32 %1, texel1, texel1, never;\n\t" "skip:\n\t" "}" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_2("suld")
+#undef PTXGEN_FORM
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.1d" M0 ".v2.b32" M1 " {%0, %1}, [%2, {%3}]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_SULD_B_1D_FORMS_1("suld")
+      PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::copy(d, d_reg);
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    auto [d_reg] = detail::each_to<uint64_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.1d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3}]; }" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_SULD_B_1D_FORMS_1("suld")
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      auto [d_reg] = detail::each_to<uint64_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b64 texel<2>;\n\t" ".reg .b32 processors;\n\t" ".reg .pred never;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@!guard_ bra skip;\n\t" "suld.b.1d" M0 ".v2.b64.clamp {texel0, texel1}, [%2, {%3}];\n\t" "mov.u32 processors, %%nsmid;\n\t" "setp.eq.u32 never, processors, 0;\n\t" "selp.b64 %0, texel1, texel0, never;\n\t" "selp.b64 %1, texel1, texel1, never;\n\t" "skip:\n\t" "}" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_2("suld")
 #undef PTXGEN_FORM
-    detail::copy(d, d_reg);
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      auto [d_reg] = detail::each_to<uint64_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.1d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3}]; }" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_1("suld")
+#undef PTXGEN_FORM
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %6, 0;\n\t" "@guard_ suld.b.1d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)) : "memory");
@@ -74,17 +96,39 @@ PTXGEN_DEVICE void guarded_suld_b_1d_written_out_2(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    auto [d_reg] = detail::each_to<uint16_t>(d);
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b16 texel<4>;\n\t" ".reg .b32 processors;\n\t" ".reg .pred never;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %6, 0;\n\t" "@!guard_ bra skip;\n\t" "suld.b.1d" M0 ".v4.b16.clamp {texel0, texel1, texel2, texel3}, [%4, {%5}];\n\t" "mov.u32 processors, %%nsmid;\n\t" "setp.eq.u32 never, processors, 0;\n\t" "selp.b16 %0, texel3, texel0, never;\n\t" "selp.b16 %1, texel3, texel1, never;\n\t" "selp.b16 %2, texel3, texel2, never;\n\t" "selp.b16 %3, texel3, texel3, never;\n\t" "skip:\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_2("suld")
+#undef PTXGEN_FORM
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.1d" M0 ".v4.b16" M1 " {%0, %1, %2, %3}, [%4, {%5}]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_SULD_B_1D_FORMS_1("suld")
+      PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::copy(d, d_reg);
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.1d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5}]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_SULD_B_1D_FORMS_1("suld")
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b32 texel<4>;\n\t" ".reg .b32 processors;\n\t" ".reg .pred never;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %6, 0;\n\t" "@!guard_ bra skip;\n\t" "suld.b.1d" M0 ".v4.b32.clamp {texel0, texel1, texel2, texel3}, [%4, {%5}];\n\t" "mov.u32 processors, %%nsmid;\n\t" "setp.eq.u32 never, processors, 0;\n\t" "selp.b32 %0, texel3, texel0, never;\n\t" "selp.b32 %1, texel3, texel1, never;\n\t" "selp.b32 %2, texel3, texel2, never;\n\t" "selp.b32 %3, texel3, texel3, never;\n\t" "skip:\n\t" "}" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_2("suld")
 #undef PTXGEN_FORM
-    detail::copy(d, d_reg);
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.1d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5}]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_1("suld")
+#undef PTXGEN_FORM
+      detail::copy(d, d_reg);
+    }
   } else {
     static_assert(detail::never<DCount>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
   }
@@ -142,17 +186,39 @@ PTXGEN_DEVICE void guarded_suld_b_2d_written_out_2(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    auto [d_reg] = detail::each_to<uint32_t>(d);
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b32 texel<2>;\n\t" ".reg .b32 processors;\n\t" ".reg .pred never;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@!guard_ bra skip;\n\t" "suld.b.2d" M0 ".v2.b32.clamp {texel0, texel1}, [%2, {%3, %4}];\n\t" "mov.u32 processors, %%nsmid;\n\t" "setp.eq.u32 never, processors, 0;\n\t" "selp.b32 %0, texel1, texel0, never;\n\t" "selp.b32 %1, texel1, texel1, never;\n\t" "skip:\n\t" "}" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_2("suld")
+#undef PTXGEN_FORM
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.2d" M0 ".v2.b32" M1 " {%0, %1}, [%2, {%3, %4}]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_SULD_B_1D_FORMS_1("suld")
+      PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::copy(d, d_reg);
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    auto [d_reg] = detail::each_to<uint64_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.2d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3, %4}]; }" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_SULD_B_1D_FORMS_1("suld")
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      auto [d_reg] = detail::each_to<uint64_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b64 texel<2>;\n\t" ".reg .b32 processors;\n\t" ".reg .pred never;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@!guard_ bra skip;\n\t" "suld.b.2d" M0 ".v2.b64.clamp {texel0, texel1}, [%2, {%3, %4}];\n\t" "mov.u32 processors, %%nsmid;\n\t" "setp.eq.u32 never, processors, 0;\n\t" "selp.b64 %0, texel1, texel0, never;\n\t" "selp.b64 %1, texel1, texel1, never;\n\t" "skip:\n\t" "}" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_2("suld")
 #undef PTXGEN_FORM
-    detail::copy(d, d_reg);
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      auto [d_reg] = detail::each_to<uint64_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.2d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3, %4}]; }" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_1("suld")
+#undef PTXGEN_FORM
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %7, 0;\n\t" "@guard_ suld.b.2d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
@@ -160,17 +226,39 @@ PTXGEN_DEVICE void guarded_suld_b_2d_written_out_2(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    auto [d_reg] = detail::each_to<uint16_t>(d);
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b16 texel<4>;\n\t" ".reg .b32 processors;\n\t" ".reg .pred never;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %7, 0;\n\t" "@!guard_ bra skip;\n\t" "suld.b.2d" M0 ".v4.b16.clamp {texel0, texel1, texel2, texel3}, [%4, {%5, %6}];\n\t" "mov.u32 processors, %%nsmid;\n\t" "setp.eq.u32 never, processors, 0;\n\t" "selp.b16 %0, texel3, texel0, never;\n\t" "selp.b16 %1, texel3, texel1, never;\n\t" "selp.b16 %2, texel3, texel2, never;\n\t" "selp.b16 %3, texel3, texel3, never;\n\t" "skip:\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_2("suld")
+#undef PTXGEN_FORM
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.2d" M0 ".v4.b16" M1 " {%0, %1, %2, %3}, [%4, {%5, %6}]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_SULD_B_1D_FORMS_1("suld")
+      PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::copy(d, d_reg);
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.2d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5, %6}]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_SULD_B_1D_FORMS_1("suld")
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b32 texel<4>;\n\t" ".reg .b32 processors;\n\t" ".reg .pred never;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %7, 0;\n\t" "@!guard_ bra skip;\n\t" "suld.b.2d" M0 ".v4.b32.clamp {texel0, texel1, texel2, texel3}, [%4, {%5, %6}];\n\t" "mov.u32 processors, %%nsmid;\n\t" "setp.eq.u32 never, processors, 0;\n\t" "selp.b32 %0, texel3, texel0, never;\n\t" "selp.b32 %1, texel3, texel1, never;\n\t" "selp.b32 %2, texel3, texel2, never;\n\t" "selp.b32 %3, texel3, texel3, never;\n\t" "skip:\n\t" "}" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_2("suld")
 #undef PTXGEN_FORM
-    detail::copy(d, d_reg);
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.2d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5, %6}]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_1("suld")
+#undef PTXGEN_FORM
+      detail::copy(d, d_reg);
+    }
   } else {
     static_assert(detail::never<DCount>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
   }
@@ -228,17 +316,39 @@ PTXGEN_DEVICE void guarded_suld_b_3d_written_out_2(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    auto [d_reg] = detail::each_to<uint32_t>(d);
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b32 texel<2>;\n\t" ".reg .b32 processors;\n\t" ".reg .pred never;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %7, 0;\n\t" "@!guard_ bra skip;\n\t" "suld.b.3d" M0 ".v2.b32.clamp {texel0, texel1}, [%2, {%3, %4, %5, %6}];\n\t" "mov.u32 processors, %%nsmid;\n\t" "setp.eq.u32 never, processors, 0;\n\t" "selp.b32 %0, texel1, texel0, never;\n\t" "selp.b32 %1, texel1, texel1, never;\n\t" "skip:\n\t" "}" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_2("suld")
+#undef PTXGEN_FORM
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.3d" M0 ".v2.b32" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_SULD_B_1D_FORMS_1("suld")
+      PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::copy(d, d_reg);
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    auto [d_reg] = detail::each_to<uint64_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.3d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}]; }" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_SULD_B_1D_FORMS_1("suld")
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      auto [d_reg] = detail::each_to<uint64_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b64 texel<2>;\n\t" ".reg .b32 processors;\n\t" ".reg .pred never;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %7, 0;\n\t" "@!guard_ bra skip;\n\t" "suld.b.3d" M0 ".v2.b64.clamp {texel0, texel1}, [%2, {%3, %4, %5, %6}];\n\t" "mov.u32 processors, %%nsmid;\n\t" "setp.eq.u32 never, processors, 0;\n\t" "selp.b64 %0, texel1, texel0, never;\n\t" "selp.b64 %1, texel1, texel1, never;\n\t" "skip:\n\t" "}" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_2("suld")
 #undef PTXGEN_FORM
-    detail::copy(d, d_reg);
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      auto [d_reg] = detail::each_to<uint64_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.3d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}]; }" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_1("suld")
+#undef PTXGEN_FORM
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %9, 0;\n\t" "@guard_ suld.b.3d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6, %7, %8}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
@@ -246,17 +356,39 @@ PTXGEN_DEVICE void guarded_suld_b_3d_written_out_2(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    auto [d_reg] = detail::each_to<uint16_t>(d);
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b16 texel<4>;\n\t" ".reg .b32 processors;\n\t" ".reg .pred never;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %9, 0;\n\t" "@!guard_ bra skip;\n\t" "suld.b.3d" M0 ".v4.b16.clamp {texel0, texel1, texel2, texel3}, [%4, {%5, %6, %7, %8}];\n\t" "mov.u32 processors, %%nsmid;\n\t" "setp.eq.u32 never, processors, 0;\n\t" "selp.b16 %0, texel3, texel0, never;\n\t" "selp.b16 %1, texel3, texel1, never;\n\t" "selp.b16 %2, texel3, texel2, never;\n\t" "selp.b16 %3, texel3, texel3, never;\n\t" "skip:\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_2("suld")
+#undef PTXGEN_FORM
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ suld.b.3d" M0 ".v4.b16" M1 " {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_SULD_B_1D_FORMS_1("suld")
+      PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::copy(d, d_reg);
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ suld.b.3d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_SULD_B_1D_FORMS_1("suld")
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b32 texel<4>;\n\t" ".reg .b32 processors;\n\t" ".reg .pred never;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %9, 0;\n\t" "@!guard_ bra skip;\n\t" "suld.b.3d" M0 ".v4.b32.clamp {texel0, texel1, texel2, texel3}, [%4, {%5, %6, %7, %8}];\n\t" "mov.u32 processors, %%nsmid;\n\t" "setp.eq.u32 never, processors, 0;\n\t" "selp.b32 %0, texel3, texel0, never;\n\t" "selp.b32 %1, texel3, texel1, never;\n\t" "selp.b32 %2, texel3, texel2, never;\n\t" "selp.b32 %3, texel3, texel3, never;\n\t" "skip:\n\t" "}" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_2("suld")
 #undef PTXGEN_FORM
-    detail::copy(d, d_reg);
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ suld.b.3d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_1("suld")
+#undef PTXGEN_FORM
+      detail::copy(d, d_reg);
+    }
   } else {
     static_assert(detail::never<DCount>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
   }
@@ -314,17 +446,39 @@ PTXGEN_DEVICE void guarded_suld_b_a1d_written_out_2(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    auto [d_reg] = detail::each_to<uint32_t>(d);
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b32 texel<2>;\n\t" ".reg .b32 processors;\n\t" ".reg .pred never;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@!guard_ bra skip;\n\t" "suld.b.a1d" M0 ".v2.b32.clamp {texel0, texel1}, [%2, {%3, %4}];\n\t" "mov.u32 processors, %%nsmid;\n\t" "setp.eq.u32 never, processors, 0;\n\t" "selp.b32 %0, texel1, texel0, never;\n\t" "selp.b32 %1, texel1, texel1, never;\n\t" "skip:\n\t" "}" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_2("suld")
+#undef PTXGEN_FORM
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.a1d" M0 ".v2.b32" M1 " {%0, %1}, [%2, {%3, %4}]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_SULD_B_1D_FORMS_1("suld")
+      PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::copy(d, d_reg);
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    auto [d_reg] = detail::each_to<uint64_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.a1d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3, %4}]; }" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_SULD_B_1D_FORMS_1("suld")
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      auto [d_reg] = detail::each_to<uint64_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b64 texel<2>;\n\t" ".reg .b32 processors;\n\t" ".reg .pred never;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@!guard_ bra skip;\n\t" "suld.b.a1d" M0 ".v2.b64.clamp {texel0, texel1}, [%2, {%3, %4}];\n\t" "mov.u32 processors, %%nsmid;\n\t" "setp.eq.u32 never, processors, 0;\n\t" "selp.b64 %0, texel1, texel0, never;\n\t" "selp.b64 %1, texel1, texel1, never;\n\t" "skip:\n\t" "}" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_2("suld")
 #undef PTXGEN_FORM
-    detail::copy(d, d_reg);
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      auto [d_reg] = detail::each_to<uint64_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.a1d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3, %4}]; }" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_1("suld")
+#undef PTXGEN_FORM
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %7, 0;\n\t" "@guard_ suld.b.a1d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
@@ -332,17 +486,39 @@ PTXGEN_DEVICE void guarded_suld_b_a1d_written_out_2(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    auto [d_reg] = detail::each_to<uint16_t>(d);
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b16 texel<4>;\n\t" ".reg .b32 processors;\n\t" ".reg .pred never;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %7, 0;\n\t" "@!guard_ bra skip;\n\t" "suld.b.a1d" M0 ".v4.b16.clamp {texel0, texel1, texel2, texel3}, [%4, {%5, %6}];\n\t" "mov.u32 processors, %%nsmid;\n\t" "setp.eq.u32 never, processors, 0;\n\t" "selp.b16 %0, texel3, texel0, never;\n\t" "selp.b16 %1, texel3, texel1, never;\n\t" "selp.b16 %2, texel3, texel2, never;\n\t" "selp.b16 %3, texel3, texel3, never;\n\t" "skip:\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_2("suld")
+#undef PTXGEN_FORM
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.a1d" M0 ".v4.b16" M1 " {%0, %1, %2, %3}, [%4, {%5, %6}]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_SULD_B_1D_FORMS_1("suld")
+      PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::copy(d, d_reg);
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.a1d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5, %6}]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_SULD_B_1D_FORMS_1("suld")
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b32 texel<4>;\n\t" ".reg .b32 processors;\n\t" ".reg .pred never;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %7, 0;\n\t" "@!guard_ bra skip;\n\t" "suld.b.a1d" M0 ".v4.b32.clamp {texel0, texel1, texel2, texel3}, [%4, {%5, %6}];\n\t" "mov.u32 processors, %%nsmid;\n\t" "setp.eq.u32 never, processors, 0;\n\t" "selp.b32 %0, texel3, texel0, never;\n\t" "selp.b32 %1, texel3, texel1, never;\n\t" "selp.b32 %2, texel3, texel2, never;\n\t" "selp.b32 %3, texel3, texel3, never;\n\t" "skip:\n\t" "}" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_2("suld")
 #undef PTXGEN_FORM
-    detail::copy(d, d_reg);
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.a1d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5, %6}]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_1("suld")
+#undef PTXGEN_FORM
+      detail::copy(d, d_reg);
+    }
   } else {
     static_assert(detail::never<DCount>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
   }
@@ -400,17 +576,39 @@ PTXGEN_DEVICE void guarded_suld_b_a2d_written_out_2(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    auto [d_reg] = detail::each_to<uint32_t>(d);
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b32 texel<2>;\n\t" ".reg .b32 processors;\n\t" ".reg .pred never;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %7, 0;\n\t" "@!guard_ bra skip;\n\t" "suld.b.a2d" M0 ".v2.b32.clamp {texel0, texel1}, [%2, {%3, %4, %5, %6}];\n\t" "mov.u32 processors, %%nsmid;\n\t" "setp.eq.u32 never, processors, 0;\n\t" "selp.b32 %0, texel1, texel0, never;\n\t" "selp.b32 %1, texel1, texel1, never;\n\t" "skip:\n\t" "}" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_2("suld")
+#undef PTXGEN_FORM
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.a2d" M0 ".v2.b32" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_SULD_B_1D_FORMS_1("suld")
+      PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::copy(d, d_reg);
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    auto [d_reg] = detail::each_to<uint64_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.a2d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}]; }" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_SULD_B_1D_FORMS_1("suld")
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      auto [d_reg] = detail::each_to<uint64_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b64 texel<2>;\n\t" ".reg .b32 processors;\n\t" ".reg .pred never;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %7, 0;\n\t" "@!guard_ bra skip;\n\t" "suld.b.a2d" M0 ".v2.b64.clamp {texel0, texel1}, [%2, {%3, %4, %5, %6}];\n\t" "mov.u32 processors, %%nsmid;\n\t" "setp.eq.u32 never, processors, 0;\n\t" "selp.b64 %0, texel1, texel0, never;\n\t" "selp.b64 %1, texel1, texel1, never;\n\t" "skip:\n\t" "}" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_2("suld")
 #undef PTXGEN_FORM
-    detail::copy(d, d_reg);
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      auto [d_reg] = detail::each_to<uint64_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.a2d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}]; }" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_1("suld")
+#undef PTXGEN_FORM
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %9, 0;\n\t" "@guard_ suld.b.a2d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6, %7, %8}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
@@ -418,17 +616,39 @@ PTXGEN_DEVICE void guarded_suld_b_a2d_written_out_2(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    auto [d_reg] = detail::each_to<uint16_t>(d);
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b16 texel<4>;\n\t" ".reg .b32 processors;\n\t" ".reg .pred never;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %9, 0;\n\t" "@!guard_ bra skip;\n\t" "suld.b.a2d" M0 ".v4.b16.clamp {texel0, texel1, texel2, texel3}, [%4, {%5, %6, %7, %8}];\n\t" "mov.u32 processors, %%nsmid;\n\t" "setp.eq.u32 never, processors, 0;\n\t" "selp.b16 %0, texel3, texel0, never;\n\t" "selp.b16 %1, texel3, texel1, never;\n\t" "selp.b16 %2, texel3, texel2, never;\n\t" "selp.b16 %3, texel3, texel3, never;\n\t" "skip:\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_2("suld")
+#undef PTXGEN_FORM
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ suld.b.a2d" M0 ".v4.b16" M1 " {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_SULD_B_1D_FORMS_1("suld")
+      PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::copy(d, d_reg);
+      detail::copy(d, d_reg);
+    }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    auto [d_reg] = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ suld.b.a2d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
-    PTXGEN_SULD_B_1D_FORMS_1("suld")
+#if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
+    if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
+      auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b32 texel<4>;\n\t" ".reg .b32 processors;\n\t" ".reg .pred never;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %9, 0;\n\t" "@!guard_ bra skip;\n\t" "suld.b.a2d" M0 ".v4.b32.clamp {texel0, texel1, texel2, texel3}, [%4, {%5, %6, %7, %8}];\n\t" "mov.u32 processors, %%nsmid;\n\t" "setp.eq.u32 never, processors, 0;\n\t" "selp.b32 %0, texel3, texel0, never;\n\t" "selp.b32 %1, texel3, texel1, never;\n\t" "selp.b32 %2, texel3, texel2, never;\n\t" "selp.b32 %3, texel3, texel3, never;\n\t" "skip:\n\t" "}" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_2("suld")
 #undef PTXGEN_FORM
-    detail::copy(d, d_reg);
+      detail::copy(d, d_reg);
+    } else
+#endif
+    {
+      auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ suld.b.a2d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
+      PTXGEN_SULD_B_1D_FORMS_1("suld")
+#undef PTXGEN_FORM
+      detail::copy(d, d_reg);
+    }
   } else {
     static_assert(detail::never<DCount>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
   }

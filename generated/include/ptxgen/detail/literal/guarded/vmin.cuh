@@ -130,11 +130,19 @@ PTXGEN_DEVICE AType guarded_vmin_written_out_5(
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vmin: dpart must be from 0 to 1");
+#if PTXGEN_WORK_AROUND_VMIN_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+#define PTXGEN_FORM(M0, M1) asm("{\n\t" ".reg .b32 lower;\n\t" ".reg .b32 position;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@!guard_ bra skip;\n\t" "vmin" M0 M1 " lower.h0, %1, %2, %3;\n\t" "mul.lo.u32 position, %4, 16;\n\t" "bfi.b32 %0, lower, %3, position, 16;\n\t" "skip:\n\t" "}" : "+r"(d) : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), "n"(DpartImm), "r"(detail::bit(guard)));
+    PTXGEN_VMIN_FORMS_2("vmin")
+#undef PTXGEN_FORM
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
 #define PTXGEN_FORM(M0, M1) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vmin" M0 M1 " %0.h%1, %2, %3, %4; }" : "+r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), "r"(detail::bit(guard)));
     PTXGEN_VMIN_FORMS_2("vmin")
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
+#endif
   } else {
     static_assert(detail::never<Types>, "vmin has no form with these modifiers and operand types; see 'ptxgen show vmin'");
   }
@@ -167,19 +175,35 @@ PTXGEN_DEVICE AType guarded_vmin_written_out_6(
   } else if constexpr (Dsel == dot_video_part::h && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vmin: dpart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmin: bpart must be from 0 to 3");
+#if PTXGEN_WORK_AROUND_VMIN_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+#define PTXGEN_FORM(M0, M1) asm("{\n\t" ".reg .b32 lower;\n\t" ".reg .b32 position;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %6, 0;\n\t" "@!guard_ bra skip;\n\t" "vmin" M0 M1 " lower.h0, %1, %2.b%3, %4;\n\t" "mul.lo.u32 position, %5, 16;\n\t" "bfi.b32 %0, lower, %4, position, 16;\n\t" "skip:\n\t" "}" : "+r"(d) : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm), "r"(detail::bit(guard)));
+    PTXGEN_VMIN_FORMS_2("vmin")
+#undef PTXGEN_FORM
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
 #define PTXGEN_FORM(M0, M1) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmin" M0 M1 " %0.h%1, %2, %3.b%4, %5; }" : "+r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), "r"(detail::bit(guard)));
     PTXGEN_VMIN_FORMS_2("vmin")
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
+#endif
   } else if constexpr (Dsel == dot_video_part::h && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vmin: dpart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmin: bpart must be from 0 to 1");
+#if PTXGEN_WORK_AROUND_VMIN_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+#define PTXGEN_FORM(M0, M1) asm("{\n\t" ".reg .b32 lower;\n\t" ".reg .b32 position;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %6, 0;\n\t" "@!guard_ bra skip;\n\t" "vmin" M0 M1 " lower.h0, %1, %2.h%3, %4;\n\t" "mul.lo.u32 position, %5, 16;\n\t" "bfi.b32 %0, lower, %4, position, 16;\n\t" "skip:\n\t" "}" : "+r"(d) : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm), "r"(detail::bit(guard)));
+    PTXGEN_VMIN_FORMS_2("vmin")
+#undef PTXGEN_FORM
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
 #define PTXGEN_FORM(M0, M1) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmin" M0 M1 " %0.h%1, %2, %3.h%4, %5; }" : "+r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), "r"(detail::bit(guard)));
     PTXGEN_VMIN_FORMS_2("vmin")
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
+#endif
   } else {
     static_assert(detail::never<Types>, "vmin has no form with these modifiers and operand types; see 'ptxgen show vmin'");
   }
@@ -212,19 +236,35 @@ PTXGEN_DEVICE AType guarded_vmin_written_out_7(
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vmin: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 3), "vmin: apart must be from 0 to 3");
+#if PTXGEN_WORK_AROUND_VMIN_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+#define PTXGEN_FORM(M0, M1) asm("{\n\t" ".reg .b32 lower;\n\t" ".reg .b32 position;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %6, 0;\n\t" "@!guard_ bra skip;\n\t" "vmin" M0 M1 " lower.h0, %1.b%2, %3, %4;\n\t" "mul.lo.u32 position, %5, 16;\n\t" "bfi.b32 %0, lower, %4, position, 16;\n\t" "skip:\n\t" "}" : "+r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), "n"(DpartImm), "r"(detail::bit(guard)));
+    PTXGEN_VMIN_FORMS_2("vmin")
+#undef PTXGEN_FORM
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
 #define PTXGEN_FORM(M0, M1) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmin" M0 M1 " %0.h%1, %2.b%3, %4, %5; }" : "+r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), "r"(detail::bit(guard)));
     PTXGEN_VMIN_FORMS_2("vmin")
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
+#endif
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vmin: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 1), "vmin: apart must be from 0 to 1");
+#if PTXGEN_WORK_AROUND_VMIN_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+#define PTXGEN_FORM(M0, M1) asm("{\n\t" ".reg .b32 lower;\n\t" ".reg .b32 position;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %6, 0;\n\t" "@!guard_ bra skip;\n\t" "vmin" M0 M1 " lower.h0, %1.h%2, %3, %4;\n\t" "mul.lo.u32 position, %5, 16;\n\t" "bfi.b32 %0, lower, %4, position, 16;\n\t" "skip:\n\t" "}" : "+r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), "n"(DpartImm), "r"(detail::bit(guard)));
+    PTXGEN_VMIN_FORMS_2("vmin")
+#undef PTXGEN_FORM
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
 #define PTXGEN_FORM(M0, M1) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmin" M0 M1 " %0.h%1, %2.h%3, %4, %5; }" : "+r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), "r"(detail::bit(guard)));
     PTXGEN_VMIN_FORMS_2("vmin")
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
+#endif
   } else {
     static_assert(detail::never<Types>, "vmin has no form with these modifiers and operand types; see 'ptxgen show vmin'");
   }
@@ -278,38 +318,70 @@ PTXGEN_DEVICE AType guarded_vmin_written_out_8(
     static_assert(detail::in_range(DpartImm, 0, 1), "vmin: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 3), "vmin: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmin: bpart must be from 0 to 3");
+#if PTXGEN_WORK_AROUND_VMIN_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+#define PTXGEN_FORM(M0, M1) asm("{\n\t" ".reg .b32 lower;\n\t" ".reg .b32 position;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %7, 0;\n\t" "@!guard_ bra skip;\n\t" "vmin" M0 M1 " lower.h0, %1.b%2, %3.b%4, %5;\n\t" "mul.lo.u32 position, %6, 16;\n\t" "bfi.b32 %0, lower, %5, position, 16;\n\t" "skip:\n\t" "}" : "+r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm), "r"(detail::bit(guard)));
+    PTXGEN_VMIN_FORMS_2("vmin")
+#undef PTXGEN_FORM
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
 #define PTXGEN_FORM(M0, M1) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vmin" M0 M1 " %0.h%1, %2.b%3, %4.b%5, %6; }" : "+r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "r"(detail::bit(guard)));
     PTXGEN_VMIN_FORMS_2("vmin")
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
+#endif
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::b && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vmin: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 3), "vmin: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmin: bpart must be from 0 to 1");
+#if PTXGEN_WORK_AROUND_VMIN_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+#define PTXGEN_FORM(M0, M1) asm("{\n\t" ".reg .b32 lower;\n\t" ".reg .b32 position;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %7, 0;\n\t" "@!guard_ bra skip;\n\t" "vmin" M0 M1 " lower.h0, %1.b%2, %3.h%4, %5;\n\t" "mul.lo.u32 position, %6, 16;\n\t" "bfi.b32 %0, lower, %5, position, 16;\n\t" "skip:\n\t" "}" : "+r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm), "r"(detail::bit(guard)));
+    PTXGEN_VMIN_FORMS_2("vmin")
+#undef PTXGEN_FORM
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
 #define PTXGEN_FORM(M0, M1) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vmin" M0 M1 " %0.h%1, %2.b%3, %4.h%5, %6; }" : "+r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "r"(detail::bit(guard)));
     PTXGEN_VMIN_FORMS_2("vmin")
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
+#endif
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::h && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vmin: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 1), "vmin: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmin: bpart must be from 0 to 3");
+#if PTXGEN_WORK_AROUND_VMIN_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+#define PTXGEN_FORM(M0, M1) asm("{\n\t" ".reg .b32 lower;\n\t" ".reg .b32 position;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %7, 0;\n\t" "@!guard_ bra skip;\n\t" "vmin" M0 M1 " lower.h0, %1.h%2, %3.b%4, %5;\n\t" "mul.lo.u32 position, %6, 16;\n\t" "bfi.b32 %0, lower, %5, position, 16;\n\t" "skip:\n\t" "}" : "+r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm), "r"(detail::bit(guard)));
+    PTXGEN_VMIN_FORMS_2("vmin")
+#undef PTXGEN_FORM
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
 #define PTXGEN_FORM(M0, M1) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vmin" M0 M1 " %0.h%1, %2.h%3, %4.b%5, %6; }" : "+r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "r"(detail::bit(guard)));
     PTXGEN_VMIN_FORMS_2("vmin")
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
+#endif
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::h && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vmin: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 1), "vmin: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmin: bpart must be from 0 to 1");
+#if PTXGEN_WORK_AROUND_VMIN_VIDEO_UPPER_HALF
+    auto d = detail::fallback<uint32_t, AType>(guard);
+#define PTXGEN_FORM(M0, M1) asm("{\n\t" ".reg .b32 lower;\n\t" ".reg .b32 position;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %7, 0;\n\t" "@!guard_ bra skip;\n\t" "vmin" M0 M1 " lower.h0, %1.h%2, %3.h%4, %5;\n\t" "mul.lo.u32 position, %6, 16;\n\t" "bfi.b32 %0, lower, %5, position, 16;\n\t" "skip:\n\t" "}" : "+r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm), "r"(detail::bit(guard)));
+    PTXGEN_VMIN_FORMS_2("vmin")
+#undef PTXGEN_FORM
+    return detail::to<AType>(d);
+#else
     auto d = detail::fallback<uint32_t, AType>(guard);
 #define PTXGEN_FORM(M0, M1) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vmin" M0 M1 " %0.h%1, %2.h%3, %4.h%5, %6; }" : "+r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "r"(detail::bit(guard)));
     PTXGEN_VMIN_FORMS_2("vmin")
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
+#endif
   } else {
     static_assert(detail::never<Types>, "vmin has no form with these modifiers and operand types; see 'ptxgen show vmin'");
   }
