@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import fnmatch
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
@@ -75,8 +75,12 @@ class Project:
     ) -> None:
         self._cache, self._processes = cache, processes
         self.settings = settings or Settings()
-        self.style = Style(self.settings.namespace, self.settings.include_prefix)
-        self._checked = catalog or CheckedCatalog(self.settings.folders, cache=cache)
+        with self.settings.blamed("namespace"):
+            style = Style(self.settings.namespace)
+        with self.settings.blamed("include_prefix"):
+            self.style = replace(style, prefix=self.settings.include_prefix)
+        with self.settings.blamed("specs"):
+            self._checked = catalog or CheckedCatalog(self.settings.folders, cache=cache)
         self.catalog: Catalog = self._checked
         self._lowered: dict[str, Lowered] = {}
 
@@ -92,7 +96,8 @@ class Project:
     def templates(self) -> Templates:
         from ptxgen.emit.environment import Templates
 
-        return Templates(self.settings.templates, self._cache)
+        with self.settings.blamed("templates"):
+            return Templates(self.settings.templates, self._cache)
 
     @cached_property
     def renderer(self) -> Renderer:
@@ -111,10 +116,13 @@ class Project:
         return self.catalog.instructions(self._selection(names))
 
     def _selection(self, names: Iterable[str] = ()) -> list[str]:
-        stems = []
-        for name in list(names) or self.settings.only or self.settings.instructions:
+        stems, names = [], list(names)
+        for name in names or self.settings.only or self.settings.instructions:
             pattern = name.replace("::", "_").replace(".", "_")
             stems += fnmatch.filter(self.catalog.stems, pattern) or [name]
+        if stems and not names:
+            with self.settings.blamed("only" if self.settings.only else "instructions"):
+                self.catalog.stems_of(stems)
         return stems
 
     @property
@@ -140,7 +148,8 @@ class Project:
         from ptxgen.render.output import Output
         from ptxgen.render.runner import Runner
 
-        targets = [self.target(name) for name in self.settings.targets]
+        with self.settings.blamed("targets"):
+            targets = [self.target(name) for name in self.settings.targets]
         runner = Runner(self, self._cache, self._processes)
         return Output(self, runner, self.settings, self.catalog.stems_of(self._selection()), targets)
 

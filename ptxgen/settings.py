@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import codecs
 import re
-from dataclasses import dataclass, fields, replace
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
 from ptxgen import bundled
-from ptxgen.errors import InputError, Location, Problems, unknown
+from ptxgen.errors import InputError, Invalid, Location, Problems, unknown
 
 SETTINGS_FILES = ("ptxgen.toml", "pyproject.toml")
 
@@ -32,6 +34,8 @@ class Settings:
     lint_exclude: tuple[str, ...] = ()  # patterns for the files and folders that it skips
     lint_toolkit: str = ""  # the CUDA release that builds the code, such as `12.8`
     lint_build_flags: tuple[str, ...] = ()  # those of `rdc` and `debug` that it is built with, or `none`
+    # No setting itself: where each of the above stands in the settings file, if that is where its value is from.
+    places: Mapping[str, Location] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def folders(self) -> tuple[Path, ...]:
@@ -39,7 +43,19 @@ class Settings:
 
     def override(self, **flags: Any) -> Settings:
         """These settings with the flags that were given."""
-        return replace(self, **{name: value for name, value in flags.items() if value not in (None, ())})
+        given = {name: value for name, value in flags.items() if value not in (None, ())}
+        return replace(self, **given, places={name: place for name, place in self.places.items() if name not in given})
+
+    @contextmanager
+    def blamed(self, name: str) -> Iterator[None]:
+        """A mistake in the block that has no place of its own is reported at the line of this setting."""
+        where = self.places.get(name)
+        try:
+            yield
+        except Invalid as error:
+            raise InputError.of(str(error), where) from None
+        except InputError as error:
+            raise InputError(*(replace(problem, where=problem.where or where) for problem in error.problems)) from None
 
     @classmethod
     def find(cls, start: Path = Path()) -> Settings:
@@ -96,8 +112,8 @@ def read(path: Path, folder: Path | None = None) -> Settings:
             raise InputError.of("tool.ptxgen should be a table, written [tool.ptxgen]", Location(str(path)))
     if isinstance(table.get("lint"), dict):
         table |= {f"lint-{key}": value for key, value in table.pop("lint").items()}
-    defaults = {field.name.replace("_", "-"): field for field in fields(Settings)}
-    problems, values = Problems(), {"out": folder / "generated"}
+    defaults = {each.name.replace("_", "-"): each for each in fields(Settings) if each.name != "places"}
+    problems, values, places = Problems(), {"out": folder / "generated"}, {}
     for key, value in table.items():
         pattern = rf"^\s*\W?(?:lint[-.])?{re.escape(key.removeprefix('lint-'))}\b"
         found = re.compile(pattern, re.MULTILINE).search(text, max(text.find("tool.ptxgen"), 0))
@@ -116,8 +132,9 @@ def read(path: Path, folder: Path | None = None) -> Settings:
             continue
         items = [folder / item for item in items] if "Path" in str(field.type) else items
         values[field.name] = tuple(items) if many else items[0]  # type: ignore[assignment]
+        places[field.name] = where
     problems.raise_any()
-    return Settings().override(**values)
+    return replace(Settings().override(**values), places=places)
 
 
 def _syntax_error(said: str, text: str, path: Path) -> InputError:

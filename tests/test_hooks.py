@@ -74,6 +74,20 @@ def test_the_check_runs_for_a_changed_source(hook, repository):
     assert f"missing: {HEADER}" in hook("ptxgen-check", status=1)
 
 
+def test_the_lint_hook_checks_each_file_with_the_settings_of_its_project(hook):
+    kernel = '__global__ void k() { asm volatile("fence.proxy.async;" ::: "memory"); }\n'
+    for folder, target in (("old", "sm_80"), ("new", "sm_90")):
+        Path(folder, "src").mkdir(parents=True)
+        Path(folder, "src/a.cu").write_text(kernel)
+        Path(folder, "ptxgen.toml").write_text(f'targets = ["{target}"]\n[lint]\nexclude = ["vendor.cu"]\n')
+        Path(folder, "src/vendor.cu").write_text('__global__ void k() { asm("nonsense.u32 %3;"); }\n')
+    Path("top.cu").write_text(kernel)
+    shutil.copytree("old", "third_party")
+    Path("ptxgen.toml").write_text('[lint]\nexclude = ["third_party"]\n')
+    log = hook("ptxgen-lint", status=1)
+    assert "old/src/a.cu:1:" in log and "1 error and 0 warnings in 3 files" in log
+
+
 def test_without_a_project_the_hook_refuses(hook):
     Path("kernels/ptxgen.toml").unlink()
     Path("pyproject.toml").write_text('[project]\ndependencies = ["ptxgen"]  # no [tool.ptxgen] here\n')

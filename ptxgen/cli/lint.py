@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from ptxgen.lint import output, rules
 from ptxgen.lint.linter import LintReport
 from ptxgen.lint.model import ERROR
 from ptxgen.project import Project
-from ptxgen.settings import Settings
+from ptxgen.settings import Settings, read, settings_file
 
 
 def _explain(context: click.Context, _: click.Parameter, name: str | None) -> None:
@@ -68,18 +69,23 @@ def lint_command(
     """
     if statistics and format_ == "sarif":
         raise click.UsageError("--statistics goes with text or json, not with sarif")
-    found = Settings.find()
-    settings = found.override(
-        specs=specs,
-        targets=_listed(targets),
-        lint_select=_listed(select),
-        lint_exclude=found.lint_exclude + exclude,
-        lint_toolkit=toolkit,
-        lint_build_flags=_listed([build_flags or ""]),
-    )
-    # As in Ruff, --select starts afresh, and --ignore adds to what is left out.
-    settings = replace(settings, lint_ignore=(() if select else found.lint_ignore) + _listed(ignore))
-    report = Project(settings).lint(paths, fix=fix)
+    report = LintReport()
+    exclude += Settings.find().lint_exclude  # what this folder skips stays skipped, even if it holds a project
+    for found, own_paths in _by_project(paths):
+        settings = found.override(
+            specs=specs,
+            targets=_listed(targets),
+            lint_select=_listed(select),
+            lint_exclude=found.lint_exclude + exclude,
+            lint_toolkit=toolkit,
+            lint_build_flags=_listed([build_flags or ""]),
+        )
+        # As in Ruff, --select starts afresh, and --ignore adds to what is left out.
+        if select:
+            settings = replace(settings, lint_ignore=())
+        if ignore:
+            settings = settings.override(lint_ignore=settings.lint_ignore + _listed(ignore))
+        report += Project(settings).lint(own_paths, fix=fix)
 
     if statistics and format_ == "json":
         click.echo(json.dumps(output.statistics(report.findings), indent=2))
@@ -96,6 +102,19 @@ def lint_command(
         click.echo(problem, err=True)
     click.echo(_summary(report), err=True)
     context.exit(BAD_INPUT if report.problems else FINDING if report.has_errors else 0)
+
+
+def _by_project(paths: Iterable[Path]) -> Iterator[tuple[Settings, list[Path]]]:
+    """A path in a project below the current folder gets that project's settings, and any other those of this folder."""
+    here = Path.cwd()
+    by_file: dict[Path | None, list[Path]] = {}
+    for path in paths:
+        real = Path(os.path.realpath(path))
+        start = real.relative_to(here) if real.is_relative_to(here) else Path()
+        file = settings_file(next(filter(os.path.isdir, (start, *start.parents))))
+        by_file.setdefault(file and Path(os.path.normpath(file)), []).append(path)
+    for file, own_paths in by_file.items():
+        yield read(file) if file else Settings(), own_paths
 
 
 def _listed(values: Iterable[str]) -> tuple[str, ...]:

@@ -97,7 +97,7 @@ def _is_folder(name: str | Path) -> bool:
 def _flags(settings: Settings) -> dict[str, object]:
     """The settings that the caller gave on top of the settings file. They hold for a revision too."""
     from_file = vars(Settings.find())
-    return {name: value for name, value in vars(settings).items() if value != from_file[name]}
+    return {name: value for name, value in vars(settings).items() if value != from_file[name] and name != "places"}
 
 
 def _tracked(settings: Settings, on_disk: bool) -> tuple[Path, ...]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from ptxgen.errors import InputError, Invalid, Problem, unknown
+from ptxgen.errors import InputError, Problem, unknown
 from ptxgen.lint import rules
 from ptxgen.lint.file import Build, File
 from ptxgen.lint.model import ERROR, Fault, Finding
@@ -39,23 +39,30 @@ class LintReport:
     def has_errors(self) -> bool:
         return any(finding.severity == ERROR for finding in self.findings)
 
+    def __add__(self, other: LintReport) -> LintReport:
+        """The report on the files of both."""
+        both = LintReport(**{name: value + getattr(other, name) for name, value in vars(self).items()})
+        both.findings.sort()
+        return both
+
 
 class Linter:
     def __init__(self, catalog: CheckedCatalog, settings: Settings) -> None:
-        self._rules = rules.chosen(settings.lint_select, settings.lint_ignore)
+        with settings.blamed("lint_select"):
+            rules.chosen(settings.lint_select, ())
+        with settings.blamed("lint_ignore"):
+            self._rules = rules.chosen(settings.lint_select, settings.lint_ignore)
         self._exclude, self._namespace, self._matcher = settings.lint_exclude, settings.namespace, catalog.matcher
         self._wrappers = Wrappers(self._matcher, settings.namespace)
         flags = frozenset(settings.lint_build_flags) - {"none"}
         if strangers := sorted(flags.difference(hazards.FLAGS)):
-            raise InputError.of(unknown("build flag", strangers[0], [*hazards.FLAGS, "none"]))
-        try:
-            self._build = Build(
-                tuple(catalog.tables.targets.named(name) for name in settings.targets),
-                Version.parse(settings.lint_toolkit) if settings.lint_toolkit else None,
-                flags if settings.lint_build_flags else None,
-            )
-        except Invalid as error:
-            raise InputError.of(str(error)) from None
+            message = unknown("build flag", strangers[0], [*hazards.FLAGS, "none"])
+            raise InputError.of(message, settings.places.get("lint_build_flags"))
+        with settings.blamed("targets"):
+            targets = tuple(catalog.tables.targets.named(name) for name in settings.targets)
+        with settings.blamed("lint_toolkit"):
+            toolkit = Version.parse(settings.lint_toolkit) if settings.lint_toolkit else None
+        self._build = Build(targets, toolkit, flags if settings.lint_build_flags else None)
 
     def run(self, paths: Iterable[Path], fix: bool) -> LintReport:
         report = LintReport()
