@@ -13,8 +13,7 @@ import warnings
 from pathlib import Path
 
 from ptxgen import Project
-from ptxgen.asm import registers
-from ptxgen.asm.statement import Statement
+from ptxgen.core import registers
 from ptxgen.dsl.spelling import python_call
 from tests import toolchains
 from tests.python import probes, sources, sweep
@@ -42,7 +41,7 @@ def as_call(site):
 
 
 def as_asm(site, language):
-    statement = Statement.of(site.form)
+    statement = site.form.statement()
     held = [
         (operand, name, statement.constraints[operand.name], LETTERS[CARRIERS[type_of(operand)]])
         for operand in statement.operands.values()

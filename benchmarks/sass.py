@@ -13,9 +13,9 @@ import tempfile
 from pathlib import Path
 
 import ptxgen
+from ptxgen.core.lines import Ref
 from ptxgen.cxx import calls
 from ptxgen.cxx.names import identifier
-from ptxgen.spec.model import Ref
 from ptxgen.toolchain import locate
 from ptxgen.toolchain.compilers import Nvrtc
 from ptxgen.toolchain.ptxas import Ptxas

@@ -8,6 +8,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ptxgen import bundled
+from ptxgen.core.model import Form
+from ptxgen.core.operands import Operand
 from ptxgen.cxx import calls, lowering, names
 from ptxgen.dsl.runtime.tables import parameter_name
 from ptxgen.dsl.spelling import python_call
@@ -19,8 +21,6 @@ from ptxgen.match.spellings import Words
 from ptxgen.source import pasted
 from ptxgen.source.pasted import Pasted
 from ptxgen.spec.catalog import Catalog
-from ptxgen.spec.model import Form
-from ptxgen.spec.operands import Operand
 from ptxgen.subset import with_rows
 
 

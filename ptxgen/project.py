@@ -10,6 +10,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ptxgen.core.gates import Gate
+from ptxgen.core.model import Instruction
 from ptxgen.cxx import availability, calls, cautions
 from ptxgen.cxx.lowering import Lowered, Site, lower_all
 from ptxgen.cxx.names import Style
@@ -17,8 +19,6 @@ from ptxgen.errors import InputError, Invalid, Problem, unknown
 from ptxgen.match.catalog import CheckedCatalog
 from ptxgen.settings import Settings
 from ptxgen.spec.catalog import Catalog, forms_by_id
-from ptxgen.spec.gates import Gate
-from ptxgen.spec.model import Instruction
 
 # Methods import what they alone need, Jinja above all, since starting up is most of the time that a query takes.
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
-from ptxgen.spec.conditions import Row
-from ptxgen.spec.model import Instruction, Variant
+from ptxgen.core.conditions import Row
+from ptxgen.core.model import Instruction, Variant
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
+from ptxgen.core.gates import Version
 from ptxgen.cxx import availability
-from ptxgen.spec.gates import Version
 from ptxgen.verify import headers
 from ptxgen.verify.report import Report
 from tests import toolchains

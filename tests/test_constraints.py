@@ -9,8 +9,7 @@ import re
 
 import pytest
 
-from ptxgen.asm.guard import guarded as with_guard
-from ptxgen.asm.statement import Statement
+from ptxgen.core.guard import guarded as with_guard
 from tests import specs
 
 DECLARED = {"d": "out u32", "e": "out u32[2]", "x": "inout u32", "a": "u32", "b": "u32[2]", "t": "local u32"}
@@ -79,7 +78,7 @@ def test_constraints_agree_with_the_interpreter(snippets):
     project, steps = snippets
     seen = set()
     for instruction in project.instructions():
-        constraints = Statement.of(instruction.forms[0]).constraints
+        constraints = instruction.forms[0].statement().constraints
         derived = {name: constraint.modifiers for name, constraint in constraints.items() if name != "g"}
         assert derived == observed(steps[instruction.name]), instruction.forms[0].ptx
         seen.update(derived.values())
@@ -100,7 +99,7 @@ def test_the_headers_bind_what_the_interpreter_asks_for(snippets):
 def test_a_guard_makes_every_output_read_write_and_changes_nothing_else(snippets):
     project, steps = snippets
     for instruction in project.instructions():
-        statement, guard = with_guard(Statement.of(instruction.forms[0]), project.catalog.tables.types["pred"])
+        statement, guard = with_guard(instruction.forms[0].statement(), project.catalog.tables.types["pred"])
         derived = {name: constraint.modifiers for name, constraint in statement.constraints.items() if name != "g"}
         expected = {name: wanted.replace("=", "+") for name, wanted in observed(steps[instruction.name]).items()}
         assert derived == expected | {guard.name: ""}, instruction.forms[0].ptx

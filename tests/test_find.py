@@ -11,9 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ptxgen import InputError, Project, Settings
+from ptxgen.core.model import Form
 from ptxgen.match import ptx_text
 from ptxgen.match.spellings import Spellings
-from ptxgen.spec.model import Form
 from tests import toolchains
 from tests.commands import ptxgen
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ptxgen.spec.gates import Version
+from ptxgen.core.gates import Version
 from tests import commands, specs, toolchains
 from tests.python.paper import Paper, Value
 from tests.specs import POPC

@@ -8,8 +8,8 @@ import sys
 import pytest
 
 from ptxgen import bundled
+from ptxgen.core.gates import Version
 from ptxgen.cxx import calls
-from ptxgen.spec.gates import Version
 from ptxgen.toolchain import locate
 from ptxgen.toolchain.ptxas import Outcome
 from ptxgen.verify import readback

@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from ptxgen.cli.common import FINDING, counted, project, specs_option
-from ptxgen.spec.gates import Targets
+from ptxgen.core.gates import Targets
 from ptxgen.toolchain import process
 from ptxgen.verify.report import Execution, Report
 from ptxgen.verify.run import verify

@@ -15,11 +15,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from ptxgen.core.operands import Operand
 from ptxgen.cxx import names
 from ptxgen.cxx.demands import TypeClass
 from ptxgen.cxx.leaves import Leaf
 from ptxgen.cxx.signature import Parameter, Signature
-from ptxgen.spec.operands import Operand
 
 _BY_REFERENCE = ("array", "array reference", "reference")
 

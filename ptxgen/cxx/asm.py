@@ -1,4 +1,4 @@
-"""A leaf's asm statement: constraints, temporaries, qualifiers, and the conversions around it."""
+"""A leaf's asm statement in C++: the expression for each binding of its plan, and the conversions around it."""
 
 from __future__ import annotations
 
@@ -6,14 +6,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
-from ptxgen.asm.registers import braced
-from ptxgen.asm.statement import Constraint
+from ptxgen.core.lines import Open
+from ptxgen.core.operands import Operand
+from ptxgen.core.plan import AsmPlan, Binding
+from ptxgen.core.registers import braced
+from ptxgen.core.statement import Constraint
 from ptxgen.cxx import names
 from ptxgen.cxx.leaves import Leaf
 from ptxgen.cxx.signature import Parameter, Signature, own_type
-from ptxgen.errors import InputError
-from ptxgen.spec.model import Open, Ref
-from ptxgen.spec.operands import Operand
+from ptxgen.errors import located
 
 WIDTH = 108
 # Vectors of these lengths are written with the macros of `detail/lists.cuh`.
@@ -21,29 +22,8 @@ LIST_LENGTHS = (*range(10, 64, 2), *range(64, 129, 4))
 _HAS_LIST = frozenset(LIST_LENGTHS)
 
 
-@dataclass(frozen=True)
-class _Carrier:
-    """The C++ registers that carry one value, and how it reaches a PTX temporary and comes back."""
-
-    letter: str
-    type: str
-    parts: int = 1
-    temporary: str = ""
-    load: str = ""
-    store: str = ""
-
-
-_CARRIERS = {
-    "pred": _Carrier("r", "uint32_t", 1, "pred", "setp.ne.b32 {t}, {r}, 0;", "selp.b32 {r}, 1, 0, {t};"),
-    "b8": _Carrier("h", "uint16_t", 1, "b8", "cvt.u8.u16 {t}, {r};", "cvt.u16.u8 {r}, {t};"),
-    "b16": _Carrier("h", "uint16_t"),
-    "b32": _Carrier("r", "uint32_t"),
-    "f32": _Carrier("f", "float"),
-    "b64": _Carrier("l", "uint64_t"),
-    "f64": _Carrier("d", "double"),
-    "b128": _Carrier("l", "uint64_t", 2, "b128", "mov.b128 {t}, {r};", "mov.b128 {r}, {t};"),
-    "b256": _Carrier("l", "uint64_t", 4),
-}
+# The C++ type of each register that is bound.
+_TYPES = {"b16": "uint16_t", "b32": "uint32_t", "f32": "float", "b64": "uint64_t", "f64": "double"}
 
 
 @dataclass(frozen=True)
@@ -158,7 +138,7 @@ def statement(leaf: Leaf, signature: Signature, macro: str, staged: bool = False
 def _compact(block: Statement) -> None:
     """Puts a guarded instruction on one line with its braces and its predicate, as it is written by hand."""
     number, place = block.opcode_at
-    opening = [f"{line[0]} " for line in block.text[:number]]
+    opening = ["".join(map(str, line)) + " " for line in block.text[:number]]
     text = [[*opening, *block.text[number], " }"]]
     block.text, block.opcode_at = text, (0, slice(place.start + number, place.stop + number))
 
@@ -168,114 +148,68 @@ def _bindings(constraint: str, value: str, length: int) -> Sequence[str]:
     return [f'"{constraint}"({value}[{n}])' for n in range(length)] or [f'"{constraint}"({value})']
 
 
-@lru_cache(maxsize=4096)
-def _numbered(first: int, count: int) -> Sequence[str]:
-    return [f"%{number}" for number in range(first, first + count)]
+def _vector(registers: Sequence[str]) -> str | FirstOperands:
+    return FirstOperands(len(registers)) if len(registers) in _HAS_LIST and registers[0] == "%0" else braced(registers)
 
 
 class _Builder:
+    """Finds the C++ expression for each binding of the plan."""
+
     def __init__(self, leaf: Leaf, signature: Signature, macro: str, staged: bool) -> None:
-        self.leaf, self.signature, self.staged = leaf, signature, staged
+        self.leaf, self.signature = leaf, signature
         self.parameters = {
             a.name: p for a, p in zip(leaf.arguments, signature.parameters, strict=True) if isinstance(a, Operand)
         }
         if signature.guard:
             self.parameters[next(reversed(leaf.operands))] = signature.guard
+        with located(leaf.variant.where):
+            self.plan = AsmPlan(leaf.statement, staged=staged)
         self.result = Statement(macro, effect=leaf.form.effect)
-        self.registers: dict[str, Sequence[str]] = {}
-        self.declared: list[str] = []
-        self.loads: list[str] = []
-        self.stores: list[str] = []
         self.returned: list[str] = []
 
     def build(self) -> Statement:
-        result, lines = self.result, self.leaf.lines
-        for operand in self.leaf.statement.written_first:
-            parameter = self.parameters.get(operand.name)
-            if operand.role == "local":
-                self.registers[operand.name] = self.temporaries(operand.name, operand.register, operand.count)
-            elif parameter and operand.role == "tie":
-                result.supports.add("holders")
-                result.before.append(f"(detail::tie({parameter.name}), ...);")
-                result.after.append(f"(detail::tie({parameter.name}), ...);")
-            elif parameter and operand.role == "imm":
-                self.registers[operand.name] = self.bind(result.inputs, "n", parameter.constant)
-            else:
-                self.register(operand, parameter)
-        is_block = bool(self.declared) or any(line.label for line in lines)
-        opening = ["{"] if is_block else []
-        result.text = [[line] for line in opening + self.declared + self.loads]
-        start = len(lines[0].guard)
-        result.opcode_at = len(result.text), slice(start, start + len(lines[0].opcode))
-        for line in lines:
-            result.text.append([p.replace("%", "%%") if isinstance(p, str) else self.spell(p) for p in line.parts])
-        result.text += [[line] for line in self.stores + (["}"] if is_block else [])]
+        result, plan, lines = self.result, self.plan, self.leaf.lines
+        for binding in plan.bindings.values():
+            self.bind(binding)
+        for tied in (parameter for parameter in self.parameters.values() if parameter.kind == "tie"):
+            result.supports.add("holders")
+            result.before.append(f"(detail::tie({tied.name}), ...);")
+            result.after.append(f"(detail::tie({tied.name}), ...);")
         result.after += self.returned
-        if self.signature.guard and len(self.declared) == len(lines) == 1:
+        result.text = plan.spelled("%", plan.numbers(), _vector)
+        start = len(lines[0].guard)
+        result.opcode_at = plan.first_instruction, slice(start, start + len(lines[0].opcode))
+        if self.signature.guard and len(plan.temporaries) == len(lines) == 1:
             _compact(result)
         return result
 
-    def bind(self, section: list[str], constraint: str, value: str, length: int = 0) -> Sequence[str]:
-        """Adds a register, or an array of `length`, to the outputs or the inputs, and gives their names in the text."""
-        result, count = self.result, length or 1
+    def bind(self, binding: Binding) -> None:
+        """Adds a register, an array of them or a constant to the outputs or the inputs."""
+        result, operand, length = self.result, binding.operand, binding.length
+        parameter = self.parameters.get(operand.name)
+        value = parameter.constant if parameter and operand.role == "imm" else self.expression(binding, parameter)
+        section = result.outputs if binding.modifiers else result.inputs
         if length in _HAS_LIST:
             result.supports.add("lists")
-            section.append(f'{result.macro}_EACH_{length}("{constraint}", {value})')
+            section.append(f'{result.macro}_EACH_{length}("{binding.constraint}", {value})')
         else:
-            section += _bindings(constraint, value, length)
-        result.operands += count
-        return _numbered(result.operands - count, count)
+            section += _bindings(binding.constraint, value, length)
+        result.operands += length or 1
+        result.early_clobber |= "&" in binding.modifiers
 
-    def temporaries(self, name: str, register: str, count: int | None) -> list[str]:
-        self.declared.append(f".reg .{register} {name}{f'<{count}>' if count else ''};")
-        return [f"{name}{n}" for n in range(count)] if count else [name]
-
-    def spell(self, part: Ref | Open) -> Text:
-        if not isinstance(part, Ref):
-            return part
-        registers = self.registers[part.operand.name]
-        if part.index is None and len(registers) in _HAS_LIST and registers[0] == "%0":
-            return FirstOperands(len(registers))
-        return braced(registers) if part.operand.count and part.index is None else registers[part.index or 0]
-
-    def register(self, operand: Operand, parameter: Parameter | None) -> None:
-        carrier = _CARRIERS[operand.register]
-        if carrier.parts > 1 and operand.count:
-            raise InputError.of(f"{operand.name} is a vector of values wider than 64 bits", self.leaf.variant.where)
-        constraint = self.leaf.statement.constraints[operand.name]
-        value = self.expression(operand, constraint, parameter, carrier)
-        if constraint.early and self.staged and not carrier.temporary:
-            move = f"mov.{operand.register}"
-            carrier = replace(carrier, temporary=operand.register, load=move + " {t}, {r};", store=move + " {r}, {t};")
-        if carrier.temporary and constraint.early:  # the bound register is written only after the last instruction
-            constraint = replace(constraint, early=False)
-        self.result.early_clobber |= constraint.early
-        section, mode = self.result.outputs if constraint.written else self.result.inputs, constraint.modifiers
-        length = operand.count or (carrier.parts if carrier.parts > 1 else 0)
-        bound = self.bind(section, mode + carrier.letter, value, length)
-        bound = [braced(bound)] if carrier.parts > 1 else bound
-        if carrier.temporary:
-            held = self.temporaries(f"{operand.name}_", carrier.temporary, operand.count)
-            pairs = list(zip(held, bound, strict=True))
-            self.loads += [carrier.load.format(t=t, r=r) for t, r in pairs if constraint.initialised]
-            self.stores += [carrier.store.format(t=t, r=r) for t, r in pairs if constraint.written]
-            bound = held
-        self.registers[operand.name] = bound
-
-    def expression(
-        self, operand: Operand, constraint: Constraint, parameter: Parameter | None, carrier: _Carrier
-    ) -> str:
+    def expression(self, binding: Binding, parameter: Parameter | None) -> str:
         """The C++ expression for its register, or array of registers. Notes what happens to it before and after."""
+        operand, length, carrier = binding.operand, binding.length, _TYPES[binding.register]
+        constraint = self.leaf.statement.constraints[operand.name]
         name = parameter.name if parameter else names.variable(operand.name)
         if parameter and parameter is self.signature.guard:
             return f"detail::bit({name})"
-        length = operand.count or (carrier.parts if carrier.parts > 1 else 0)
         is_scratch = operand.role == "in" and constraint.written  # a copy is bound, and never written back
-        held, type_ = f"{name}_reg", f"detail::registers<{carrier.type}, {length}>" if length else carrier.type
+        held, type_ = f"{name}_reg", f"detail::registers<{carrier}, {length}>" if length else carrier
         name += parameter.member if parameter else ""
         if parameter and parameter.peers and operand.register == "b64":  # an `int` widens with its sign
             name = f"static_cast<const {parameter.type}&>({name})"
-        if parameter and parameter.concrete and not carrier.temporary and not is_scratch:
+        if parameter and parameter.concrete and binding.register == operand.register and not is_scratch:
             return name
         if operand.count:
             return self.vector(operand, constraint, name, carrier)
@@ -309,14 +243,14 @@ class _Builder:
             self.result.before.append(f"auto {held} = {value};" if has_value else f"{type_} {held}{{}};")
         return f"{held}.r" if length else held
 
-    def vector(self, operand: Operand, constraint: Constraint, name: str, carrier: _Carrier) -> str:
+    def vector(self, operand: Operand, constraint: Constraint, name: str, carrier: str) -> str:
         """Declares the registers of a vector that cannot be bound as it is, and returns the name of their array."""
         result, held = self.result, f"{name}_reg"
         if constraint.initialised or not constraint.written:
             result.supports.add("registers")
-            result.before.append(f"auto [{held}] = detail::each_to<{carrier.type}>({name});")
+            result.before.append(f"auto [{held}] = detail::each_to<{carrier}>({name});")
         else:
-            result.before.append(f"{carrier.type} {held}[{operand.count}];")
+            result.before.append(f"{carrier} {held}[{operand.count}];")
         if operand.role != "in":
             result.supports.add("vectors")
             result.after.append(f"detail::copy({name}, {held});")

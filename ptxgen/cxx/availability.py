@@ -8,9 +8,9 @@ import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ptxgen.spec import advice
-from ptxgen.spec.gates import Gate, Span, Version
-from ptxgen.spec.tables import Tables
+from ptxgen.core import advice
+from ptxgen.core.gates import Gate, Span, Version
+from ptxgen.core.tables import Tables
 
 # A gate's name is also a file's name. One that lists a great many targets is cut to this length and numbered.
 _LONGEST_NAME = 100

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from ptxgen.core.operands import Operand
+from ptxgen.core.product import Slot
 from ptxgen.cxx import names, typed
 from ptxgen.cxx.demands import TypeClass
 from ptxgen.cxx.lowering import Site
-from ptxgen.spec.operands import Operand
-from ptxgen.spec.product import Slot
 
 
 @dataclass(frozen=True)

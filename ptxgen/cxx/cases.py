@@ -8,17 +8,17 @@ from functools import cached_property
 from operator import itemgetter
 from typing import NamedTuple
 
+from ptxgen.core.conditions import Row
+from ptxgen.core.gates import Gate
+from ptxgen.core.model import Form
+from ptxgen.core.operands import Operand
+from ptxgen.core.product import Slot
 from ptxgen.cxx import names, tags
 from ptxgen.cxx.demands import Demand, TypeClass
 from ptxgen.cxx.leaves import Leaf
 from ptxgen.cxx.signature import Signature
 from ptxgen.cxx.tags import ABSENT, Box, Combination, Selector
 from ptxgen.errors import InputError
-from ptxgen.spec.conditions import Row
-from ptxgen.spec.gates import Gate
-from ptxgen.spec.model import Form
-from ptxgen.spec.operands import Operand
-from ptxgen.spec.product import Slot
 
 
 class Group(NamedTuple):

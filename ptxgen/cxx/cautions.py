@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ptxgen.core.operands import Operand
 from ptxgen.cxx.leaves import Leaf
 from ptxgen.cxx.lowering import Lowered
 from ptxgen.cxx.signature import Signature
 from ptxgen.errors import Problem
-from ptxgen.spec.operands import Operand
 
 
 def of(lowered: Lowered) -> Iterator[Problem]:

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
+from ptxgen.core.lines import Part
+from ptxgen.core.operands import Operand
 from ptxgen.cxx import demands, rules, tags, typed
 from ptxgen.cxx.cases import Case, Dispatch
 from ptxgen.cxx.demands import TypeClass, class_words
 from ptxgen.cxx.signature import Parameter
 from ptxgen.cxx.tags import ABSENT
 from ptxgen.errors import listing
-from ptxgen.spec.model import Part
-from ptxgen.spec.operands import Operand
 
 
 def _assert(condition: str, message: str) -> str:

@@ -9,8 +9,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from ptxgen.core.operands import Operand
 from ptxgen.errors import listing
-from ptxgen.spec.operands import Operand
 
 _INTEGERS = ("unsigned", "signed", "integer")
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from ptxgen.core.conditions import Condition, Term
+from ptxgen.core.meanings import Case, Descriptor, Field, Place, Shortcut, Value, Values
+from ptxgen.core.tables import Family
 from ptxgen.cxx import names
 from ptxgen.errors import listing
-from ptxgen.spec.conditions import Condition, Term
 from ptxgen.spec.fields import WORD
-from ptxgen.spec.meanings import Case, Descriptor, Field, Place, Shortcut, Value, Values
-from ptxgen.spec.tables import Family
 
 _HALVES = ("low_", "high_")  # no field's name ends in an underscore
 

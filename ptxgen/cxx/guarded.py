@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from ptxgen.asm import guard as guards
+from ptxgen.core import guard as guards
 from ptxgen.cxx import names, sharing
 from ptxgen.cxx.body import Body, Branch, statements
 from ptxgen.cxx.cases import Dispatch

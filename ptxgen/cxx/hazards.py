@@ -17,13 +17,13 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from ptxgen.core.conditions import Row
+from ptxgen.core.gates import Version
+from ptxgen.core.hazards import Hazard
+from ptxgen.core.model import Instruction
 from ptxgen.cxx import availability, leaves, printing, tags
 from ptxgen.cxx.cases import Case
 from ptxgen.cxx.tags import Selector
-from ptxgen.spec.conditions import Row
-from ptxgen.spec.gates import Version
-from ptxgen.spec.hazards import Hazard
-from ptxgen.spec.model import Instruction
 
 # What nvcc, NVRTC or clang defines for each of a hazard's flags.
 _FLAG_TESTS = {

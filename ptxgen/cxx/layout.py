@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from ptxgen.core.gates import Gate
+from ptxgen.core.tables import Tables
 from ptxgen.cxx import availability, splicing, stand_ins
 from ptxgen.cxx.availability import Check
 from ptxgen.cxx.wrappers import Function
-from ptxgen.spec.gates import Gate
-from ptxgen.spec.tables import Tables
 
 _LONG_BLOCK = 2000  # tokens
 

@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from operator import itemgetter
 
-from ptxgen.asm.statement import Statement
+from ptxgen.core import syntax
+from ptxgen.core.conditions import ALWAYS, Row
+from ptxgen.core.lines import Line
+from ptxgen.core.model import Call, Form, Variant
+from ptxgen.core.operands import Operand
+from ptxgen.core.product import Slot
+from ptxgen.core.statement import Statement
 from ptxgen.cxx import names
 from ptxgen.errors import Invalid, located
-from ptxgen.spec import syntax
-from ptxgen.spec.conditions import ALWAYS, Row
-from ptxgen.spec.model import Call, Form, Line, Variant
-from ptxgen.spec.operands import Operand
-from ptxgen.spec.product import Slot
 
 Argument = Slot | Operand
 
@@ -124,7 +125,7 @@ def restated(leaf: Leaf, variant: Variant, rows: list[Row]) -> Iterator[Leaf]:
         groups.setdefault(fixed(row), []).append(row)
     for group in groups.values():
         form = Form(variant, group[0])
-        yield replace(leaf, form=form, rows=group, statement=Statement.of(form, varying(variant, free, group)))
+        yield replace(leaf, form=form, rows=group, statement=form.statement(varying(variant, free, group)))
 
 
 def varying(variant: Variant, slots: frozenset[str], rows: list[Row]) -> frozenset[str]:
@@ -153,7 +154,7 @@ def _spliceable(slot: Slot, pieces: list[syntax.Piece]) -> bool:
 
 
 def _leaf(form: Form, rows: list[Row], call: Call, tags: list[Slot], spliceable: frozenset[str]) -> Leaf:
-    statement = Statement.of(form, varying(form.variant, spliceable, rows))
+    statement = form.statement(varying(form.variant, spliceable, rows))
     passed = {name: operand for name, operand in statement.operands.items() if operand.role != "local"}
     present = {slot.name: slot for slot in tags if not _is_hint(slot) and form[slot.name]}
     outputs = [operand for operand in passed.values() if operand.role == "out" and not operand.count]

@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import NamedTuple
 
+from ptxgen.core.conditions import Row
+from ptxgen.core.model import Form, Instruction, Variant
+from ptxgen.core.product import Slot
 from ptxgen.cxx import availability, merge, sharing, typed
 from ptxgen.cxx.body import Body
 from ptxgen.cxx.leaves import Leaf, kind, leaves
@@ -14,9 +17,6 @@ from ptxgen.cxx.names import Style
 from ptxgen.cxx.signature import Parameter
 from ptxgen.cxx.wrappers import Function, Wrapper
 from ptxgen.errors import Location, Problems
-from ptxgen.spec.conditions import Row
-from ptxgen.spec.model import Form, Instruction, Variant
-from ptxgen.spec.product import Slot
 
 _SINGLE = ("value", "reference")  # the kinds of parameter that take one number
 Called = Mapping[str, tuple[int, ...]]  # the names of some functions, each with its `called_lengths`

@@ -9,10 +9,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ptxgen.asm.statement import Statement
+from ptxgen.core.lines import Ref
+from ptxgen.core.product import Slot
 from ptxgen.cxx.leaves import Argument, Leaf, kind, varying
-from ptxgen.spec.model import Ref
-from ptxgen.spec.product import Slot
 
 # Fewer leaves than this are cheap, and read better with their asm in place.
 LEAST_WORTH_MERGING = 6
@@ -42,7 +41,7 @@ def merged(leaves: Sequence[Leaf], arguments: Sequence[Argument]) -> list[Leaf]:
         first, rows = group[0], [row for leaf in group for row in leaf.rows]
         own = dict(zip(places(first.arguments, arguments) or (), first.arguments, strict=True))
         padded = tuple(own.get(n) or _slot(first, model) for n, model in enumerate(arguments))
-        statement = Statement.of(first.form, varying(first.variant, first.spliceable, rows))
+        statement = first.form.statement(varying(first.variant, first.spliceable, rows))
         result.append(replace(first, rows=rows, arguments=padded, statement=statement))
     return result
 

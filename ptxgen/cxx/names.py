@@ -6,11 +6,11 @@ import re
 from dataclasses import dataclass
 from functools import cache, cached_property
 
+from ptxgen.core import syntax
+from ptxgen.core.model import Form
+from ptxgen.core.operands import Operand
+from ptxgen.core.tables import Type
 from ptxgen.errors import InputError, Invalid
-from ptxgen.spec import syntax
-from ptxgen.spec.model import Form
-from ptxgen.spec.operands import Operand
-from ptxgen.spec.tables import Type
 
 KEYWORDS = frozenset(
     """alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class compl

@@ -10,11 +10,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from ptxgen.core.gates import Gate
 from ptxgen.cxx import checks, demands, tags
 from ptxgen.cxx.cases import Case, Dispatch, Group
 from ptxgen.cxx.tags import ABSENT, Box
 from ptxgen.errors import listing
-from ptxgen.spec.gates import Gate
 
 # A longer account of the tags that need a gate helps nobody.
 _LONGEST_WORDS = 60

@@ -13,9 +13,9 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import TypeVar
 
+from ptxgen.core.lines import Open
 from ptxgen.cxx import asm
 from ptxgen.cxx.body import Body, Branch
-from ptxgen.spec.model import Open
 
 _T = TypeVar("_T")
 

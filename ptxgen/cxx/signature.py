@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from ptxgen.core.operands import Operand
+from ptxgen.core.product import Slot
+from ptxgen.core.tables import Family, Tables, Type
 from ptxgen.cxx import names, typed
 from ptxgen.cxx.demands import TypeClass
 from ptxgen.cxx.leaves import Leaf, kind
 from ptxgen.errors import InputError
-from ptxgen.spec.operands import Operand
-from ptxgen.spec.product import Slot
-from ptxgen.spec.tables import Family, Tables, Type
 
 _NUMERIC = ("unsigned", "signed", "float", "bool")
 # The template parameter for a result that has an argument's type, unless that is an integer with a format's bits.

@@ -12,10 +12,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
+from ptxgen.core.gates import Gate
+from ptxgen.core.tables import Tables
 from ptxgen.cxx import names, printing
 from ptxgen.cxx.signature import Signature
-from ptxgen.spec.gates import Gate
-from ptxgen.spec.tables import Tables
 
 
 def is_late(gate: Gate, tables: Tables) -> bool:

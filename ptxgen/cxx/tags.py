@@ -7,8 +7,8 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from ptxgen.core.tables import Family
 from ptxgen.errors import listing
-from ptxgen.spec.tables import Family
 
 ABSENT = -1
 

@@ -10,14 +10,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from ptxgen.core.lines import Ref
+from ptxgen.core.meanings import Descriptor, Field, Label
+from ptxgen.core.operands import Operand
+from ptxgen.core.product import Slot
+from ptxgen.core.tables import Tables, Type
 from ptxgen.cxx import names
 from ptxgen.cxx.leaves import Leaf
 from ptxgen.errors import InputError, listing
-from ptxgen.spec.meanings import Descriptor, Field, Label
-from ptxgen.spec.model import Ref
-from ptxgen.spec.operands import Operand
-from ptxgen.spec.product import Slot
-from ptxgen.spec.tables import Tables, Type
 
 
 def exclusive_labels(leaf: Leaf) -> tuple[str, ...]:

@@ -6,6 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from ptxgen.core.gates import Gate
+from ptxgen.core.model import Variant
 from ptxgen.cxx import (
     adapters,
     availability,
@@ -25,8 +27,6 @@ from ptxgen.cxx.cases import Dispatch
 from ptxgen.cxx.leaves import Leaf
 from ptxgen.cxx.names import Style
 from ptxgen.cxx.signature import Signature
-from ptxgen.spec.gates import Gate
-from ptxgen.spec.model import Variant
 from ptxgen.spec.synopsis import Synopsis, synopsis
 
 _LAZY = "detail::lazy Lazy = detail::on_call"  # a warning mentions it, and so waits for a call

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from ptxgen.core.operands import Operand
 from ptxgen.cxx.wrappers import Wrapper
-from ptxgen.spec.operands import Operand
 
 _INTEGERS = ("unsigned", "signed", "integer")
 # Every value of a range up to this long is tried. A longer range has to lie within a single other one.

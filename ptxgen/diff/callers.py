@@ -7,6 +7,8 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from ptxgen.core.gates import Gate, Targets
+from ptxgen.core.model import STRENGTH, Form
 from ptxgen.cxx.lowering import Lowered
 from ptxgen.diff.changes import Change
 from ptxgen.diff.overloads import Call, Overload, calls_of
@@ -14,8 +16,6 @@ from ptxgen.diff.which import which
 from ptxgen.dsl.runtime.tables import parameter_name
 from ptxgen.errors import listing
 from ptxgen.match.spellings import Spellings
-from ptxgen.spec.gates import Gate, Targets
-from ptxgen.spec.model import STRENGTH, Form
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Protocol
 
 from ptxgen import bundled
+from ptxgen.core.gates import Targets
 from ptxgen.cxx import cautions
 from ptxgen.cxx.lowering import Lowered
 from ptxgen.diff import prose, rendered, shared, sources
@@ -28,7 +29,6 @@ from ptxgen.settings import Settings
 from ptxgen.source import mentions
 from ptxgen.spec import document
 from ptxgen.spec.catalog import Catalog
-from ptxgen.spec.gates import Targets
 
 # An edit of the tables that reaches more instructions than this is reported once for them all.
 _MAX_APART = 3

@@ -11,6 +11,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
+from ptxgen.core.conditions import Row
+from ptxgen.core.lines import Open, Part, Ref
+from ptxgen.core.model import Form
+from ptxgen.core.operands import Operand
+from ptxgen.core.product import Slot
 from ptxgen.cxx import calls
 from ptxgen.cxx.leaves import Leaf, kind
 from ptxgen.cxx.lowering import Lowered, Site
@@ -18,10 +23,6 @@ from ptxgen.cxx.wrappers import Wrapper
 from ptxgen.diff.arguments import Argument
 from ptxgen.dsl.spelling import python_call
 from ptxgen.match import operands
-from ptxgen.spec.conditions import Row
-from ptxgen.spec.model import Form, Open, Part, Ref
-from ptxgen.spec.operands import Operand
-from ptxgen.spec.product import Slot
 
 # Pointers into global memory are their own generic addresses, and a block's shared window is part of its cluster's.
 _SAME_ADDRESS = {"global": "generic", "cluster": "shared"}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ptxgen.spec.model import Instruction
+from ptxgen.core.model import Instruction
 
 OPERANDS = "operand names or descriptions"
 

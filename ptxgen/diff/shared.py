@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from ptxgen.core.tables import Tables
 from ptxgen.diff.changes import UNCLASSIFIED, Change
 from ptxgen.emit import portable
 from ptxgen.errors import listing
 from ptxgen.settings import Settings
 from ptxgen.spec.catalog import Catalog
-from ptxgen.spec.tables import Tables
 
 # The files that these settings name are compared, wherever they lie.
 _SOURCES = ("specs", "bundled", "templates")

@@ -7,8 +7,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from operator import itemgetter
 
-from ptxgen.spec.conditions import Row
-from ptxgen.spec.model import Form, Variant
+from ptxgen.core.conditions import Row
+from ptxgen.core.model import Form, Variant
 
 
 def which(touched: Sequence[Form], everything: Sequence[Form]) -> str:

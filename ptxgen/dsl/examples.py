@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import NamedTuple
 
+from ptxgen.core.conditions import Row
+from ptxgen.core.model import Form, Variant
 from ptxgen.cxx.lowering import Lowered, Site
 from ptxgen.dsl.spelling import python_call
-from ptxgen.spec.conditions import Row
-from ptxgen.spec.model import Form, Variant
 
 MOST_VARIANTS = 8
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from ptxgen.core.meanings import Field, Label, Meaning
 from ptxgen.dsl.patterns import plain_condition
 from ptxgen.dsl.runtime import tables
-from ptxgen.spec.meanings import Field, Label, Meaning
 
 
 def table(meaning: Meaning) -> tables.Descriptor | tables.Label:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 
-from ptxgen.spec import derived, syntax
-from ptxgen.spec.conditions import ALWAYS, Bound, Condition, Term
-from ptxgen.spec.model import Form, Variant
+from ptxgen.core import derived, syntax
+from ptxgen.core.conditions import ALWAYS, Bound, Condition, Term
+from ptxgen.core.model import Form, Variant
 
 
 class Notation:

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from ptxgen.core.model import Variant
+from ptxgen.core.operands import Operand
 from ptxgen.cxx.leaves import Leaf
 from ptxgen.cxx.lowering import Lowered
 from ptxgen.dsl import spelling
 from ptxgen.dsl.runtime.tables import function_name, parameter_name
-from ptxgen.spec.model import Variant
-from ptxgen.spec.operands import Operand
 
 # The stubs' names for what an operand of each kind takes, and for what it is returned as.
 _TAKES = {"bool": "Predicate", "float": "Float", "bits": "Bits", "opaque": "Bits"}

@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from json.encoder import encode_basestring
 
-from ptxgen.spec.gates import Version
+from ptxgen.core.gates import Version
 
 WIDTH = 120
 

@@ -7,14 +7,14 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from ptxgen.core.meanings import Label
+from ptxgen.core.model import Form
+from ptxgen.core.operands import Operand
+from ptxgen.core.product import Slot
+from ptxgen.core.tables import Family, Tag
 from ptxgen.cxx.leaves import Leaf
 from ptxgen.cxx.lowering import Site
 from ptxgen.dsl.runtime.tables import function_name, parameter_name
-from ptxgen.spec.meanings import Label
-from ptxgen.spec.model import Form
-from ptxgen.spec.operands import Operand
-from ptxgen.spec.product import Slot
-from ptxgen.spec.tables import Family, Tag
 
 POINTER_SPACES = ("generic", "global", "shared", "cluster")  # in the others, an address is a plain integer
 

@@ -6,20 +6,19 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from ptxgen import subset
-from ptxgen.asm.statement import Statement
+from ptxgen.core import advice, derived, operands, syntax
+from ptxgen.core.conditions import Row
+from ptxgen.core.gates import Gate
+from ptxgen.core.hazards import Hazard
+from ptxgen.core.model import CARRY_FLAG, Call, Form, Instruction, Variant
+from ptxgen.core.product import FAILED, Let, picker
+from ptxgen.core.tables import Tables
 from ptxgen.cxx.leaves import Leaf
 from ptxgen.cxx.lowering import Lowered
 from ptxgen.dsl.patterns import Notation, choices, either
 from ptxgen.dsl.runtime import tables
 from ptxgen.dsl.spelling import short_name
 from ptxgen.errors import InputError
-from ptxgen.spec import advice, derived, operands, syntax
-from ptxgen.spec.conditions import Row
-from ptxgen.spec.gates import Gate
-from ptxgen.spec.hazards import Hazard
-from ptxgen.spec.model import CARRY_FLAG, Call, Form, Instruction, Variant
-from ptxgen.spec.product import FAILED, Let, picker
-from ptxgen.spec.tables import Tables
 
 _ROLE_MODIFIERS = {"in": "", "out": "=", "inout": "+"}
 
@@ -238,7 +237,7 @@ class _Tabulator:
         return by, {_key(form, by): body for form, body in bodies}
 
     def _body(self, sample: Form) -> tables.Body:
-        statement, declared = Statement.of(sample), self.variant.declarations
+        statement, declared = sample.statement(), self.variant.declarations
         return tables.Body(
             tuple(self.notation.lines(sample)),
             {

@@ -7,8 +7,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ptxgen.core.gates import Targets
 from ptxgen.emit.entries import Entry, target_numbers
-from ptxgen.spec.gates import Targets
 
 
 class Section(NamedTuple):

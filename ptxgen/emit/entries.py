@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from ptxgen.core.gates import Gate, Targets
+from ptxgen.core.model import Instruction
 from ptxgen.cxx.stand_ins import is_late
 from ptxgen.dsl import tabulate
 from ptxgen.emit import meanings
-from ptxgen.spec.gates import Gate, Targets
-from ptxgen.spec.model import Instruction
 
 
 @dataclass(frozen=True, eq=False)

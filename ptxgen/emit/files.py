@@ -6,6 +6,8 @@ import json
 import re
 from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 
+from ptxgen.core.model import Instruction
+from ptxgen.core.tables import Tables
 from ptxgen.cxx import availability, hazards, layout
 from ptxgen.cxx.lowering import Lowered
 from ptxgen.cxx.names import Style
@@ -16,8 +18,6 @@ from ptxgen.emit.environment import Templates
 from ptxgen.emit.tree import File
 from ptxgen.errors import InputError
 from ptxgen.spec import schema
-from ptxgen.spec.model import Instruction
-from ptxgen.spec.tables import Tables
 
 # Names in the output folder that no instruction may take.
 RESERVED = ("ptx", "all", "index", "detail", "matrix_descriptor", "portable", "compat")

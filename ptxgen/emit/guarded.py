@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from ptxgen.core.model import Instruction
 from ptxgen.cxx import guarded, layout
 from ptxgen.cxx.lowering import Lowered
 from ptxgen.cxx.wrappers import Function
 from ptxgen.emit.entries import Entry
 from ptxgen.emit.files import Renderer
 from ptxgen.emit.tree import File
-from ptxgen.spec.model import Instruction
 
 
 def support(renderer: Renderer) -> File:

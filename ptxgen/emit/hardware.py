@@ -12,8 +12,8 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, NonNegativeInt, ValidationError
 
+from ptxgen.core.model import Instruction
 from ptxgen.errors import InputError, Location, first_cause
-from ptxgen.spec.model import Instruction
 
 FILE_NAME = "gpu-run.json"
 

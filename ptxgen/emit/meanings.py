@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Collection, Container, Iterable, Iterator
 from typing import NamedTuple, Protocol
 
+from ptxgen.core.meanings import Case, Descriptor, Field, Label, Meaning, Place, Value
+from ptxgen.core.model import Instruction
+from ptxgen.core.tables import Tables
 from ptxgen.cxx import descriptors, names, typed
 from ptxgen.cxx.names import Style
 from ptxgen.emit.tree import File
 from ptxgen.errors import InputError, listing
-from ptxgen.spec.meanings import Case, Descriptor, Field, Label, Meaning, Place, Value
-from ptxgen.spec.model import Instruction
-from ptxgen.spec.tables import Tables
 
 # Every output has these builders, whatever its instructions. Each has a template that a project can replace alone.
 _OWN_TEMPLATES = {"matrix_descriptor": "cuda/matrix_descriptor.cuh.j2"}

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Protocol
 
+from ptxgen.core.tables import Tables
 from ptxgen.cxx.lowering import Lowered
 from ptxgen.cxx.names import Style
 from ptxgen.emit import coverage, hardware, meanings
 from ptxgen.emit.entries import Entry
 from ptxgen.emit.tree import File
 from ptxgen.emit.views import view
-from ptxgen.spec.tables import Tables
 
 
 class PageRenderer(Protocol):

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from ptxgen.core import equivalence
+from ptxgen.core.meanings import Label, Meaning
 from ptxgen.cxx.lowering import Lowered
 from ptxgen.cxx.names import Style
 from ptxgen.dsl import meanings, runtime, signatures, source, tabulate
@@ -13,9 +15,7 @@ from ptxgen.emit.entries import Entry
 from ptxgen.emit.environment import Templates
 from ptxgen.emit.tree import File
 from ptxgen.match.spellings import Spellings
-from ptxgen.spec import equivalence
 from ptxgen.spec.catalog import Catalog
-from ptxgen.spec.meanings import Label, Meaning
 
 # Each language has its templates in the folder of this name under `templates/python/`.
 LANGUAGES = ("cute", "triton")

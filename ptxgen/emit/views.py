@@ -10,16 +10,16 @@ from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
+from ptxgen.core.model import Variant
+from ptxgen.core.operands import Operand
+from ptxgen.core.product import Slot
+from ptxgen.core.tables import Type
 from ptxgen.cxx.lowering import Lowered
 from ptxgen.cxx.wrappers import Wrapper
 from ptxgen.dsl import examples
 from ptxgen.emit.wording import Wording
 from ptxgen.errors import listing
-from ptxgen.spec.model import Variant
-from ptxgen.spec.operands import Operand
-from ptxgen.spec.product import Slot
 from ptxgen.spec.synopsis import synopsis
-from ptxgen.spec.tables import Type
 
 WIDTH = 88
 OPEN_LINES = 36  # of one variant's signatures; a page folds the rest away

@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from ptxgen.spec import syntax
-from ptxgen.spec.conditions import Condition, Row, Term
-from ptxgen.spec.model import Variant
-from ptxgen.spec.product import FAILED, Product
+from ptxgen.core import syntax
+from ptxgen.core.conditions import Condition, Row, Term
+from ptxgen.core.model import Variant
+from ptxgen.core.product import FAILED, Product
 
 # Alternatives, each with the values that it allows for some columns. [] never holds, and [{}] always does.
 Choices = list[dict[str, set[str]]]

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 
+from ptxgen.core.gates import Target, Version
+from ptxgen.core.protocol import Fact
 from ptxgen.lint.bodies import Bodies, Body
 from ptxgen.lint.operations import Operation, in_asm
 from ptxgen.lint.wrappers import Wrappers
@@ -15,8 +17,6 @@ from ptxgen.source.analysis import Analysis, Matched
 from ptxgen.source.cxx_model import SourceModel, model
 from ptxgen.source.functions import Function
 from ptxgen.source.model import Condition, Source
-from ptxgen.spec.gates import Target, Version
-from ptxgen.spec.protocol import Fact
 
 CLUSTER_MAPPER = "map_shared_rank"  # ends the names of CUDA's own functions that map an address to another block
 

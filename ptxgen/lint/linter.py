@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
+from ptxgen.core import hazards
+from ptxgen.core.gates import Version
 from ptxgen.errors import InputError, Problem, unknown
 from ptxgen.lint import rules
 from ptxgen.lint.file import Build, File
@@ -17,8 +19,6 @@ from ptxgen.match.catalog import CheckedCatalog
 from ptxgen.settings import Settings
 from ptxgen.source import files
 from ptxgen.source.model import Source
-from ptxgen.spec import hazards
-from ptxgen.spec.gates import Version
 
 _LINE_SHOWN = 1000  # characters of a source line that a finding keeps
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
-from ptxgen.asm import statement
+from ptxgen.core import statement
+from ptxgen.core.model import Form
+from ptxgen.core.operands import Operand
+from ptxgen.core.protocol import Fact
 from ptxgen.source.analysis import Analysis, Matched
 from ptxgen.source.model import Asm, Condition
-from ptxgen.spec.model import Form
-from ptxgen.spec.operands import Operand
-from ptxgen.spec.protocol import Fact
 
 Span = tuple[int, int]
 

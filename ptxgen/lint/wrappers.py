@@ -7,6 +7,8 @@ import itertools
 import re
 from collections.abc import Iterator, Sequence
 
+from ptxgen.core.model import CARRY_FLAG, Form, Instruction
+from ptxgen.core.product import Slot
 from ptxgen.cxx.leaves import Leaf, leaves
 from ptxgen.dsl.spelling import literal
 from ptxgen.lint.operations import Operation
@@ -14,8 +16,6 @@ from ptxgen.match.matcher import Matcher
 from ptxgen.source import python, tree
 from ptxgen.source.cxx_model import SourceModel
 from ptxgen.source.model import Source
-from ptxgen.spec.model import CARRY_FLAG, Form, Instruction
-from ptxgen.spec.product import Slot
 
 _GUARDED = "guarded::"  # its functions take a condition, and then the arguments of their namesakes
 # The facts that a rule starts from.

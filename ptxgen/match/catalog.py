@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from ptxgen import bundled
+from ptxgen.core.model import Instruction, Variant
+from ptxgen.core.tables import Tables
 from ptxgen.errors import Problems
 from ptxgen.match import snippets
 from ptxgen.match.matcher import Matcher
 from ptxgen.spec.catalog import Catalog
-from ptxgen.spec.model import Instruction, Variant
-from ptxgen.spec.tables import Tables
 
 if TYPE_CHECKING:
     from ptxgen.cache.results import Cache

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from ptxgen.core.operands import Operand
 from ptxgen.match.block import Block
 from ptxgen.match.spellings import Spellings, Words
-from ptxgen.spec.operands import Operand
 
 CONSTANT = "constant"
 INFERRED = "inferred"  # in place of a letter, where the language chooses the register

@@ -8,17 +8,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from ptxgen.asm import registers
+from ptxgen.core import registers
+from ptxgen.core.gates import Gate
+from ptxgen.core.lines import Line, Ref
+from ptxgen.core.model import Form, strongest
+from ptxgen.core.protocol import Fact
+from ptxgen.core.syntax import Uses
 from ptxgen.match import operands
 from ptxgen.match.constraints import Leeway
 from ptxgen.match.ptx_text import Statement
 from ptxgen.match.search import Index, Shape, Spelled
 from ptxgen.match.spellings import Spellings, Words
 from ptxgen.spec.catalog import Catalog
-from ptxgen.spec.gates import Gate
-from ptxgen.spec.model import Form, Line, Ref, strongest
-from ptxgen.spec.protocol import Fact
-from ptxgen.spec.syntax import Uses
 
 # Special registers are words; compilers number their own as %r1 or %rd12, and asm operands are %0, %1 and so on.
 SPECIAL_REGISTER = re.compile(r"%(?![a-z]{1,2}[0-9]+$)[A-Za-z][\w.]*|%pm[0-9]")

@@ -11,12 +11,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ptxgen import bundled
+from ptxgen.core import syntax
+from ptxgen.core.conditions import Row
+from ptxgen.core.lines import Part, Ref
+from ptxgen.core.model import Form, Instruction, Variant
+from ptxgen.core.product import Product, Slot
 from ptxgen.match.spellings import Words
-from ptxgen.spec import document, syntax
+from ptxgen.spec import document
 from ptxgen.spec.catalog import Catalog
-from ptxgen.spec.conditions import Row
-from ptxgen.spec.model import Form, Instruction, Part, Ref, Variant
-from ptxgen.spec.product import Product, Slot
 
 _REGISTER = re.compile(r"%[A-Za-z][\w.]*")
 _SECTION = bundled.SPECS / "registers"

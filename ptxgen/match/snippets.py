@@ -9,16 +9,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ptxgen.asm import registers
-from ptxgen.asm.statement import CARRY_FLAG, Statement, jump_target
+from ptxgen.core import registers, syntax
+from ptxgen.core.conditions import Row
+from ptxgen.core.lines import Line
+from ptxgen.core.model import STRENGTH, Form, Variant, strongest
+from ptxgen.core.operands import Operand
+from ptxgen.core.statement import CARRY_FLAG, Statement, jump_target
+from ptxgen.core.syntax import Uses
 from ptxgen.errors import Location, Problems
 from ptxgen.match import ptx_text
 from ptxgen.match.matcher import Matcher, Meaning
-from ptxgen.spec import syntax
-from ptxgen.spec.conditions import Row
-from ptxgen.spec.model import STRENGTH, Form, Line, Variant, strongest
-from ptxgen.spec.operands import Operand
-from ptxgen.spec.syntax import Uses
 
 
 def reconciled(variant: Variant, matcher: Matcher, problems: Problems) -> Variant:
@@ -32,7 +32,7 @@ def reconciled(variant: Variant, matcher: Matcher, problems: Problems) -> Varian
 
     needed_effects = ["pure"]
     for row, pairs in matched.items():
-        statement = Statement.of(Form(variant, row))
+        statement = Form(variant, row).statement()
         for operand in statement.operands.values():
             _check_operand(operand, statement, variant, problems)
         needed_effects += _stronger_effects(statement, pairs, variant, problems)

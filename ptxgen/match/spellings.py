@@ -9,10 +9,10 @@ from pathlib import Path
 from pydantic import Field
 
 from ptxgen import bundled
+from ptxgen.core.equivalence import Equivalence, Rule
+from ptxgen.core.equivalence import Words as Words
 from ptxgen.errors import InputError
 from ptxgen.spec import document, schema
-from ptxgen.spec.equivalence import Equivalence, Rule
-from ptxgen.spec.equivalence import Words as Words
 
 FOLDER = "find"
 

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from ptxgen.core.operands import Operand
+from ptxgen.core.tables import Type
 from ptxgen.cxx import adapters, calls, guarded, names
 from ptxgen.cxx.adapters import Takes
 from ptxgen.cxx.demands import TypeClass
@@ -19,8 +21,6 @@ from ptxgen.migrate.registers import Registers
 from ptxgen.migrate.values import Element, Value
 from ptxgen.source.cxx_model import Precedence, SourceModel
 from ptxgen.source.cxx_types import SOME_INTEGER, CxxType
-from ptxgen.spec.operands import Operand
-from ptxgen.spec.tables import Type
 
 _SOME_INTEGER = CxxType(SOME_INTEGER)
 _CUDA_HEADERS = {

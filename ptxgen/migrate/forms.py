@@ -11,14 +11,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from ptxgen.asm import registers
+from ptxgen.core import registers
+from ptxgen.core.lines import Line
+from ptxgen.core.model import Form
+from ptxgen.core.operands import Operand
 from ptxgen.match import operands, ptx_text
 from ptxgen.match.matcher import SPECIAL_REGISTER, Matcher
 from ptxgen.match.ptx_text import Statement
 from ptxgen.match.search import Shape, Spelled
 from ptxgen.migrate.model import Left
-from ptxgen.spec.model import Form, Line
-from ptxgen.spec.operands import Operand
 
 DISCARDED = "_"
 

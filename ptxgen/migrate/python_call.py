@@ -9,6 +9,7 @@ import struct
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from ptxgen.core.operands import Operand
 from ptxgen.cxx.lowering import Site
 from ptxgen.dsl.spelling import python_call
 from ptxgen.match import constraints, ptx_text
@@ -18,7 +19,6 @@ from ptxgen.migrate.python_module import CallText
 from ptxgen.migrate.steps import Step
 from ptxgen.source.analysis import Analysis
 from ptxgen.source.python_types import PREDICATE, Scalar
-from ptxgen.spec.operands import Operand
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
+from ptxgen.core.model import Form, Instruction, strongest
 from ptxgen.errors import InputError
 from ptxgen.match import constraints
 from ptxgen.match.catalog import CheckedCatalog
@@ -22,7 +23,6 @@ from ptxgen.migrate.values import register_of
 from ptxgen.migrate.wrappers import Wrappers
 from ptxgen.source.analysis import Analysis
 from ptxgen.spec import build, document
-from ptxgen.spec.model import Form, Instruction, strongest
 
 _ANY_INT = "imm -2147483648..2147483647"
 

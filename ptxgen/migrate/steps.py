@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from ptxgen.asm.statement import CARRY_FLAG
+from ptxgen.core.model import STRENGTH, strongest
+from ptxgen.core.statement import CARRY_FLAG
 from ptxgen.match import constraints, ptx_text
 from ptxgen.match.block import Item
 from ptxgen.match.ptx_text import REGISTER
@@ -14,7 +15,6 @@ from ptxgen.migrate import forms
 from ptxgen.migrate.forms import Bound
 from ptxgen.migrate.model import Left
 from ptxgen.source.analysis import Analysis, Matched
-from ptxgen.spec.model import STRENGTH, strongest
 
 LOOSER = "looser:"
 _SEE_LINT = "`ptxgen lint` says how to mend that"

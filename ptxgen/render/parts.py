@@ -8,6 +8,8 @@ from typing import Literal, Protocol, TypeVar
 
 from ptxgen import subset
 from ptxgen.cache.results import Remembered
+from ptxgen.core.conditions import Row
+from ptxgen.core.model import Variant
 from ptxgen.cxx import cautions
 from ptxgen.cxx.leaves import leaves
 from ptxgen.cxx.lowering import Claim, Lowered, claims, has_macro, lower_all
@@ -20,8 +22,6 @@ from ptxgen.emit.python import Packages
 from ptxgen.emit.tree import File
 from ptxgen.errors import InputError, Problem
 from ptxgen.spec.catalog import Catalog
-from ptxgen.spec.conditions import Row
-from ptxgen.spec.model import Variant
 
 Result_co = TypeVar("Result_co", covariant=True)
 # The plain wrappers; those with the generic and the guarded calls; or the docs and Python packages too.

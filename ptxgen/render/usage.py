@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
+from ptxgen.core.meanings import Meaning
 from ptxgen.cxx import call_tests, guarded
 from ptxgen.cxx.names import Style
 from ptxgen.emit import portable, single
@@ -15,7 +16,6 @@ from ptxgen.emit.tree import File
 from ptxgen.render.parts import Offer
 from ptxgen.source.lengths import Lengths
 from ptxgen.source.mentions import Mentions
-from ptxgen.spec.meanings import Meaning
 
 GENERIC = "generic"  # the folder and namespace of the generic calls
 # What a line of a header declares stands before its parameters or its body. Lines inside a class are indented.

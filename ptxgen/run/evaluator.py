@@ -18,11 +18,11 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Any
 
+from ptxgen.core.references import Program
 from ptxgen.errors import InputError, Invalid
 from ptxgen.run import functions, samples
 from ptxgen.run.functions import MAX_ELEMENTS, Function, as_list
 from ptxgen.run.values import Codec, Memory, codec
-from ptxgen.spec.references import Program
 
 MAX_STEPS = 20_000  # in one run of a program: the elements of its lists, and the operations in its loops
 

@@ -10,11 +10,11 @@ from fractions import Fraction
 from typing import Any
 
 from ptxgen.comparisons import COMPARISONS
+from ptxgen.core.conditions import number_in
 from ptxgen.errors import Invalid
 from ptxgen.run import exact
 from ptxgen.run.exact import Format, Number
 from ptxgen.run.values import codec
-from ptxgen.spec.conditions import number_in
 
 MAX_BITS = 16384  # of a number
 MAX_ELEMENTS = 1024  # of a list

@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from random import Random
 
+from ptxgen.core.gates import Version
+from ptxgen.core.model import Form, Instruction, Variant
+from ptxgen.core.operands import Operand
+from ptxgen.core.references import Case
 from ptxgen.cxx.lowering import Lowered, Site
 from ptxgen.run import rows
 from ptxgen.run.bundle import WARP
 from ptxgen.run.rows import Recipe
-from ptxgen.spec.gates import Version
-from ptxgen.spec.model import Form, Instruction, Variant
-from ptxgen.spec.operands import Operand
-from ptxgen.spec.references import CONSTANTS, LANE, Case
+from ptxgen.spec.references import CONSTANTS, LANE
 
 # An instruction with few forms gets more of both for each form.
 ROWS_PER_INSTRUCTION, FEWEST_ROWS, MOST_ROWS = 32768, 64, 512

@@ -9,14 +9,15 @@ from functools import cached_property
 from random import Random
 from typing import Any
 
+from ptxgen.core.operands import Operand
+from ptxgen.core.references import Bits, Case, Given, Program
 from ptxgen.errors import InputError, Invalid, Location, located
 from ptxgen.run import bundle, evaluator, exact, samples
 from ptxgen.run.bundle import HANDLE_BYTES, MEMORY_BYTES, WARP, Expectation, Field, Rows
 from ptxgen.run.evaluator import Scope, Undefined
 from ptxgen.run.functions import as_list
 from ptxgen.run.values import Codec, Image, Memory, codec, is_known
-from ptxgen.spec.operands import Operand
-from ptxgen.spec.references import LANE, Bits, Case, Given, Program
+from ptxgen.spec.references import LANE
 
 MEMORY_ROWS = 48  # the most for a form with an address or an image; that many slots fit in a kernel's parameters
 MAX_DRAWS = 200  # for one row, until the assumptions hold

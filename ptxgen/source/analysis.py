@@ -7,8 +7,8 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from ptxgen.asm.flow import Flow, Step
-from ptxgen.asm.statement import CARRY_FLAG
+from ptxgen.core.flow import Flow, Step
+from ptxgen.core.statement import CARRY_FLAG
 from ptxgen.match import block, constraints, ptx_text
 from ptxgen.match.matcher import Matcher, Meaning
 from ptxgen.match.ptx_text import REGISTER, Statement

@@ -7,15 +7,19 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from ptxgen.core import conditions, derived, operands, protocol, syntax
+from ptxgen.core.conditions import ALWAYS, Condition
+from ptxgen.core.gates import Gate, Version
+from ptxgen.core.hazards import Hazard
+from ptxgen.core.model import CARRY_FLAG, MANUAL, Call, Deviation, Instruction, Variant, Workaround
+from ptxgen.core.product import Let, Product, Rule, Slot
+from ptxgen.core.references import Case, Program
+from ptxgen.core.requirements import Requirement
+from ptxgen.core.tables import Tables
 from ptxgen.errors import InputError, Invalid, Location, Problems, located, unknown
-from ptxgen.spec import checks, conditions, derived, habits, hazards, operands, protocol, references, schema, syntax
-from ptxgen.spec.conditions import ALWAYS, Condition
+from ptxgen.spec import checks, habits, hazards, operand_syntax, references, schema, statement_syntax
 from ptxgen.spec.document import Document, Keys
-from ptxgen.spec.gates import Gate, Version
-from ptxgen.spec.model import CARRY_FLAG, MANUAL, Call, Deviation, Instruction, Variant, Workaround
-from ptxgen.spec.product import Let, Product, Rule, Slot
-from ptxgen.spec.requirements import Requirement
-from ptxgen.spec.tables import Tables, modifiers
+from ptxgen.spec.tables import modifiers
 
 _CALL = re.compile(r"(?:default|(?P<name>[\w<>:.]+)\((?P<arguments>[\w:., ]*)\))(?: if (?P<when>.+))?", re.ASCII)
 
@@ -32,7 +36,7 @@ class _Level:
     calls: list[Call] = field(default_factory=list)
     elementwise: Condition | None = None
     signless: Condition | None = None
-    programs: dict[str, references.Program] = field(default_factory=dict)  # by their key
+    programs: dict[str, Program] = field(default_factory=dict)  # by their key
 
 
 def instruction(document: Document, source: str, tables: Tables, checked: bool = True) -> Instruction:
@@ -45,7 +49,7 @@ def instruction(document: Document, source: str, tables: Tables, checked: bool =
     for number, variant_spec in enumerate(spec.variants):
         declared = [*spec.operands, *variant_spec.operands]
         with reader.problems.at(where := document.at("variants", number, "syntax")):
-            statements = syntax.parse(
+            statements = statement_syntax.parse(
                 variant_spec.syntax, declared, declared, document.lines("variants", number, "syntax")
             )
             if not reader.problems.found:
@@ -121,7 +125,7 @@ class _Reader:
                 level.signless = self.condition(spec.signless, self.at(*keys, "signless"))
         for name, text in spec.operands.items():
             with self.problems.at(where := self.at(*keys, "operands", name)):
-                declaration = level.declarations[name] = operands.parse(name, text, where)
+                declaration = level.declarations[name] = operand_syntax.parse(name, text, where)
                 self.conditions += [(declaration.condition, where)] if declaration.condition else []
         for when, text, where in self.cases(spec.rules, (*keys, "rules")):
             with self.problems.at():
@@ -138,7 +142,7 @@ class _Reader:
                     level.programs[key] = references.program(source, self.lines(*keys, key), draws=key == "inputs")
         return level
 
-    def worked_cases(self, specs: list[schema.CaseSpec]) -> tuple[references.Case, ...]:
+    def worked_cases(self, specs: list[schema.CaseSpec]) -> tuple[Case, ...]:
         found = []
         for number, spec in enumerate(specs):
             with self.problems.at(where := self.at("cases", number)):
@@ -148,7 +152,7 @@ class _Reader:
                     for side in (spec.inputs, spec.outputs)
                 )
                 written = (references.spelled(spec.inputs), references.spelled(spec.outputs))
-                found.append(references.Case(when, inputs, outputs, written, spec.note or "", where))
+                found.append(Case(when, inputs, outputs, written, spec.note or "", where))
         return tuple(found)
 
     def gate(self, text: str, where: Location) -> Gate:
@@ -194,7 +198,7 @@ class _Reader:
                 self.conditions.append((found[-1].when, where))
         return tuple(found)
 
-    def hazards(self, owner: schema.InstructionSpec) -> tuple[hazards.Hazard, ...]:
+    def hazards(self, owner: schema.InstructionSpec) -> tuple[Hazard, ...]:
         found, mended = [], {name for level in (owner, *owner.variants) for name in level.workarounds}
         for name, spec in owner.hazards.items():
             with self.problems.at(where := self.at("hazards", name, key=True)):
@@ -214,7 +218,7 @@ class _Reader:
             with located(where := self.at(*keys, "workarounds", name)):
                 if name not in owner.hazards:
                     raise Invalid(unknown("hazard", name, owner.hazards))
-                statements = syntax.parse(text, known, known, self.lines(*keys, "workarounds", name))
+                statements = statement_syntax.parse(text, known, known, self.lines(*keys, "workarounds", name))
             used = {piece.name for piece in syntax.everything(statements) if isinstance(piece, syntax.Use)}
             own = {key: entry for key, entry in declared.items() if key in used and entry.role == "local"}
             found[name] = Workaround(where, text.strip(), statements, own)

@@ -8,10 +8,11 @@ from functools import cached_property
 from pathlib import Path
 
 from ptxgen import bundled
+from ptxgen.core.model import Form, Instruction
+from ptxgen.core.tables import Tables
 from ptxgen.errors import InputError, Location, Problems, unknown
 from ptxgen.folders import contents, is_instruction, is_yaml
 from ptxgen.spec import build, document, tables
-from ptxgen.spec.model import Form, Instruction
 
 
 def _yaml_files(folder: Path) -> list[Path]:
@@ -53,7 +54,7 @@ class Catalog:
         problems.raise_any()
 
     @cached_property
-    def tables(self) -> tables.Tables:
+    def tables(self) -> Tables:
         problems, documents = Problems(), []
         for path in self._table_files:
             with problems.at():

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from ptxgen.core import syntax
+from ptxgen.core.conditions import Condition, Row
+from ptxgen.core.lines import Line, Ref
+from ptxgen.core.model import CARRY_FLAG, EFFECTS, Form, Instruction, Variant
+from ptxgen.core.operands import Declaration
+from ptxgen.core.product import FAILED, Slot
 from ptxgen.errors import InputError, Location, Problems, unknown
-from ptxgen.spec import references, syntax, workarounds
-from ptxgen.spec.conditions import Condition, Row
-from ptxgen.spec.model import CARRY_FLAG, EFFECTS, Form, Instruction, Line, Ref, Variant
-from ptxgen.spec.operands import Declaration
-from ptxgen.spec.product import FAILED, Slot
+from ptxgen.spec import references, workarounds
 
 MAX_COMBINATIONS = 1_000_000  # of one spec, before its rules
 MAX_FORMS = 50_000  # of one spec, after its rules

@@ -6,10 +6,11 @@ import itertools
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
+from ptxgen.core import conditions
+from ptxgen.core.conditions import ALWAYS, Condition
+from ptxgen.core.meanings import Case, Descriptor, Field, Label, Place, Shortcut, Value, Values
 from ptxgen.errors import Invalid, Location, Problems, located, unknown
-from ptxgen.spec import conditions, schema
-from ptxgen.spec.conditions import ALWAYS, Condition
-from ptxgen.spec.meanings import Case, Descriptor, Field, Label, Place, Shortcut, Value, Values
+from ptxgen.spec import schema
 
 MAX_LAYOUTS = 4096  # the ways to choose one descriptor's modifiers, each of which is searched for overlaps
 WORD = 32  # builders work on 32-bit halves, so that adding to one field is a single 32-bit addition

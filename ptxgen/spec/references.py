@@ -10,10 +10,9 @@ import ast
 import keyword
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 
+from ptxgen.core.references import Bits, Given, Program
 from ptxgen.errors import InputError, Invalid, Location, unknown
-from ptxgen.spec.conditions import Condition
 
 MAX_LENGTH = 4000
 MAX_DEPTH = 40
@@ -42,40 +41,6 @@ _SYNTAX = (
     *(ast.Compare, ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.In, ast.NotIn),
 )
 _DECIMAL = r"-?(?:[0-9]{1,40}(?:\.[0-9]{0,60})?(?:e[-+]?[0-9]{1,3})?|inf|nan)"
-
-
-@dataclass(frozen=True, eq=False)
-class Program:
-    text: str
-    tree: ast.Module
-    places: tuple[Location, ...]  # of its lines
-    reads: frozenset[str]
-    assigns: frozenset[str]
-
-    def at(self, node: ast.stmt | ast.expr) -> Location:
-        return self.places[min(node.lineno, len(self.places)) - 1]
-
-
-@dataclass(frozen=True)
-class Bits:
-    """A value that a case gives in hexadecimal, which stands for these bits whatever the operand's type."""
-
-    pattern: int
-
-
-Given = int | float | Bits
-
-
-@dataclass(frozen=True, eq=False)
-class Case:
-    """Inputs, and the outputs that they must give. An operand has one value, or one for each element."""
-
-    when: Condition
-    inputs: Mapping[str, tuple[Given, ...]]
-    outputs: Mapping[str, tuple[Given, ...]]
-    written: tuple[str, str]  # both as the spec has them, for the docs
-    note: str
-    where: Location
 
 
 def program(text: str, places: Sequence[Location], draws: bool) -> Program:

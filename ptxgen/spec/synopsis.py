@@ -7,9 +7,9 @@ from functools import cache, partial
 from operator import itemgetter
 from typing import NamedTuple
 
-from ptxgen.spec import syntax
-from ptxgen.spec.conditions import Row
-from ptxgen.spec.model import Variant
+from ptxgen.core import syntax
+from ptxgen.core.conditions import Row
+from ptxgen.core.model import Variant
 
 
 class Synopsis(NamedTuple):

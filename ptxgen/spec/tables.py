@@ -1,98 +1,22 @@
-"""The facts that instructions share: targets, types, tag families and common requirements."""
+"""Reads the facts that instructions share: targets, types, tag families and common requirements."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Container, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
-from typing import Any, NamedTuple
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
+from ptxgen.core.gates import Target, Targets, Version, target_name
+from ptxgen.core.meanings import Meaning
+from ptxgen.core.tables import Compilers, Family, Tables, Tag, Type, element_of
 from ptxgen.errors import Invalid, Location, Problems, located
 from ptxgen.spec import fields, schema
 from ptxgen.spec.document import Document
-from ptxgen.spec.gates import Gate, Target, Targets, Version, target_name
-from ptxgen.spec.meanings import Meaning
 
 MODIFIER = re.compile(r"[A-Za-z0-9_]+((\.|::?)[A-Za-z0-9_]+)*")
 _Files = Sequence[tuple[schema.TableSpec, Document]]  # in the order in which they replace each other's entries
-
-
-@dataclass(frozen=True)
-class Type:
-    name: str
-    kind: str
-    bits: int
-    cxx: str | None = None
-    meaning: str = ""  # the descriptor or label that a spec wrote in its place
-    format: str = ""  # of the numbers in it, where an argument's type is checked against that: `f16` for `f16x2`
-    held_by: tuple[str, ...] = field(default=(), compare=False)  # the C++ types that are known to be this type
-    takes_float: bool = field(default=False, compare=False)
-
-    @property
-    def element(self) -> str:
-        """The name without its count: `f16` for `f16x2`."""
-        return _element(self.name)
-
-    @property
-    def native(self) -> bool:
-        """Whether an argument's own type can tell it."""
-        return self.kind != "opaque"
-
-
-class Tag(NamedTuple):
-    name: str  # of the tag object
-    enumerator: str
-    spellings: tuple[str, ...]  # as a spec may give it
-    text: str  # as it is spliced; empty for a tag that stands for no modifier
-
-
-@dataclass(frozen=True, eq=False)
-class Family:
-    name: str
-    enum: str
-    template: str
-    hint: bool
-    tags: tuple[Tag, ...]
-
-    @cached_property
-    def by_spelling(self) -> Mapping[str, Tag]:
-        return {spelling: tag for tag in self.tags for spelling in tag.spellings}
-
-    @cached_property
-    def silent(self) -> tuple[str, ...]:
-        """The spellings of the tags that stand for no modifier."""
-        return tuple(tag.spellings[0] for tag in self.tags if not tag.text)
-
-
-@dataclass(frozen=True)
-class Compilers:
-    """`schema.CompilersSpec` says what each of these is."""
-
-    unpublished: frozenset[Version]
-    early_clobber_from: Version
-    splicing_from: Version
-    clang_splicing_from: int
-    written_out_to_ptx: Version
-    stand_ins_from_ptx: Version
-
-
-@dataclass(frozen=True, eq=False)
-class Tables:
-    targets: Targets
-    toolkits: Mapping[Version, Version]
-    compilers: Compilers
-    types: Mapping[str, Type]
-    families: Mapping[str, Family]
-    requires: Mapping[str, Gate]  # by modifier, or by `family=modifier`
-    unnamed: frozenset[str]
-    meanings: Mapping[str, Meaning]  # each is in `types` too, as the type that holds it
-
-    @property
-    def formats(self) -> list[str]:
-        """What the numbers in a register can be."""
-        numeric = (t for t in self.types.values() if t.format or t.kind not in ("bool", "bits", "integer"))
-        return list(dict.fromkeys(t.element for t in numeric))
 
 
 def modifiers(value: str | list[str]) -> tuple[str, ...]:
@@ -163,10 +87,6 @@ def _compilers(specs: Sequence[schema.CompilersSpec]) -> Compilers:
     )
 
 
-def _element(type_name: str) -> str:
-    return re.sub(r"(?<=.)x[0-9]+$", "", type_name)
-
-
 def _types(rows: Mapping[str, tuple[schema.TypeSpec, Location]]) -> dict[str, Type]:
     holders = {}
     for name, (row, where) in rows.items():
@@ -176,10 +96,10 @@ def _types(rows: Mapping[str, tuple[schema.TypeSpec, Location]]) -> dict[str, Ty
                 if not re.fullmatch(r"[A-Za-z_]\w*(::[A-Za-z_]\w*)*", holder, re.ASCII):
                     raise Invalid(f"{holder!r} is not the name of a C++ struct")
     # A format is checked once C++ has some type for it. So `u16x2` takes any four bytes, and `f16x2` does not.
-    checked = {_element(name) for name, found in holders.items() if found}
+    checked = {element_of(name) for name, found in holders.items() if found}
     types = {}
     for name, (row, _) in rows.items():
-        format_ = _element(name) if _element(name) in checked else ""
+        format_ = element_of(name) if element_of(name) in checked else ""
         types[name] = Type(name, row.kind, row.bits, row.cxx, "", format_, holders[name], row.takes_float)
     return types
 

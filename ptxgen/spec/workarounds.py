@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from ptxgen.core import syntax
+from ptxgen.core.hazards import Hazard
+from ptxgen.core.model import Form, Variant
 from ptxgen.errors import InputError, Invalid, located, unknown
-from ptxgen.spec import syntax
-from ptxgen.spec.hazards import Hazard
-from ptxgen.spec.model import Form, Variant
 
 
 def check(variant: Variant) -> None:

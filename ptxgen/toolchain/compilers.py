@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from ptxgen.core.gates import Version
 from ptxgen.errors import InputError
-from ptxgen.spec.gates import Version
 from ptxgen.toolchain import process
 
 

@@ -7,8 +7,8 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from ptxgen.core.gates import Version
 from ptxgen.errors import InputError
-from ptxgen.spec.gates import Version
 from ptxgen.toolchain import process
 
 # A diagnostic starts with the name of the program's file, which may be anything.

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ptxgen import bundled
+from ptxgen.core.model import Instruction
 from ptxgen.cxx.lowering import Lowered
 from ptxgen.emit.entries import Entry
 from ptxgen.emit.tree import File
-from ptxgen.spec.model import Instruction
 from ptxgen.toolchain import locate
 from ptxgen.toolchain.compilers import Nvcc
 from ptxgen.verify.headers import Build

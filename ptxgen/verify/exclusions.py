@@ -12,13 +12,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
+from ptxgen.core import syntax
+from ptxgen.core.conditions import ALWAYS, Row
+from ptxgen.core.derived import Pattern
+from ptxgen.core.model import Form, Instruction, Variant
+from ptxgen.core.product import FAILED, Let, Product
+from ptxgen.core.tables import Tables
 from ptxgen.errors import InputError, Invalid, Location
-from ptxgen.spec import syntax
-from ptxgen.spec.conditions import ALWAYS, Row
-from ptxgen.spec.derived import Pattern
-from ptxgen.spec.model import Form, Instruction, Variant
-from ptxgen.spec.product import FAILED, Let, Product
-from ptxgen.spec.tables import Tables
 from ptxgen.verify.probes import probe
 
 SAMPLE = 1000  # of the combinations that one rule or `let` leaves out

@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from ptxgen.core.gates import Gate, Version
+from ptxgen.core.model import Form
 from ptxgen.cxx import availability, calls, hazards
 from ptxgen.cxx.lowering import Lowered, Site
-from ptxgen.spec.gates import Gate, Version
-from ptxgen.spec.model import Form
 from ptxgen.toolchain.compilers import Clang, Compiler, Nvrtc
 from ptxgen.toolchain.ptxas import Ptxas
 from ptxgen.verify import readback

@@ -6,13 +6,12 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ptxgen.asm import registers
-from ptxgen.asm.statement import Statement
+from ptxgen.core import registers
+from ptxgen.core.gates import Version
+from ptxgen.core.model import Form
+from ptxgen.core.operands import Operand
 from ptxgen.emit.environment import Templates
 from ptxgen.errors import InputError
-from ptxgen.spec.gates import Version
-from ptxgen.spec.model import Form
-from ptxgen.spec.operands import Operand
 from ptxgen.toolchain.ptxas import Ptxas
 
 _PREFIXES = {"pred": "p", "b8": "c", "b16": "h", "b32": "r", "f32": "f", "b64": "l", "f64": "d", "b128": "q"}
@@ -21,7 +20,7 @@ _HEADER_LINES = 3
 
 def probe(form: Form) -> str:
     """The form on one line, with a register of the declared type for each operand, and immediates at their largest."""
-    lines, numbers = Statement.of(form).lines, itertools.count()
+    lines, numbers = form.statement().lines, itertools.count()
     held: dict[str, list[str]] = {}
 
     def register(operand: Operand, element: int) -> str:

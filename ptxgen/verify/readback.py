@@ -9,12 +9,11 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from ptxgen.asm import registers
-from ptxgen.asm.flow import Step
-from ptxgen.asm.registers import Register
-from ptxgen.asm.statement import Statement
+from ptxgen.core import registers
+from ptxgen.core.flow import Step
+from ptxgen.core.lines import Line, Ref
+from ptxgen.core.registers import Register
 from ptxgen.cxx.calls import Kernel
-from ptxgen.spec.model import Line, Ref
 
 _REGISTER = r"%?[A-Za-z_]\w*"
 
@@ -38,7 +37,7 @@ def kernels(ptx: str) -> dict[str, list[str]]:
 def mismatch(kernel: Kernel, statements: Sequence[str]) -> str | None:
     """What is wrong with the kernel's PTX, if anything."""
     form = kernel.site.form
-    wanted = Statement.of(form)
+    wanted = form.statement()
     expected = [(*_pattern(line), step) for line, step in zip(wanted.lines, wanted.flow.steps, strict=True)]
     trace, in_asm = _Trace(kernel), False
     for statement in statements:

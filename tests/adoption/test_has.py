@@ -4,8 +4,8 @@ import re
 
 import pytest
 
+from ptxgen.core.gates import Version
 from ptxgen.cxx import calls
-from ptxgen.spec.gates import Version
 from ptxgen.verify import headers
 from tests import toolchains
 from tests.adoption import builds

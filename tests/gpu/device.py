@@ -12,9 +12,9 @@ import numpy as np
 import pytest
 from cuda.bindings import driver
 
+from ptxgen.core.gates import Version
 from ptxgen.cxx.hazards import release_number
 from ptxgen.run.device import Device, Hang, call
-from ptxgen.spec.gates import Version
 from ptxgen.verify import readback
 from tests import toolchains
 

@@ -16,8 +16,8 @@ from typing import get_args
 import click
 
 from ptxgen import Project
+from ptxgen.core.gates import Version
 from ptxgen.emit import hardware, text
-from ptxgen.spec.gates import Version
 from ptxgen.verify import execution
 
 ROOT = Path(__file__).resolve().parents[2]

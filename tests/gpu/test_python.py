@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from ptxgen.core.gates import Version
 from ptxgen.cxx import calls
 from ptxgen.dsl.spelling import python_call
 from ptxgen.run import samples
 from ptxgen.run.values import codec
-from ptxgen.spec.gates import Version
 from tests import toolchains
 from tests.commands import run
 from tests.gpu import device, python_kernels

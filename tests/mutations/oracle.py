@@ -16,10 +16,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ptxgen import Project, Settings
+from ptxgen.core.operands import Operand
 from ptxgen.cxx import calls
 from ptxgen.dsl.spelling import python_call
 from ptxgen.match.catalog import CheckedCatalog
-from ptxgen.spec.operands import Operand
 
 MAX_CALLS = 16  # forms in one compilation; each is called in several ways
 PRELUDE = """

@@ -3,9 +3,9 @@
 import random
 from dataclasses import dataclass
 
+from ptxgen.core import syntax
 from ptxgen.cxx.lowering import Site
 from ptxgen.dsl.spelling import python_call
-from ptxgen.spec import syntax
 
 _FORMATS = ("f16", "bf16", "f32", "f64", "pred")
 

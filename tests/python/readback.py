@@ -6,8 +6,8 @@ in `// sink NAME ELEMENT`. What is expected comes from the spec's model, and not
 
 import re
 
-from ptxgen.asm import registers
-from ptxgen.spec.model import Ref
+from ptxgen.core import registers
+from ptxgen.core.lines import Ref
 
 _REGISTER = r"%?[A-Za-z_]\w*"
 _MARK = re.compile(rf"({_REGISTER})(?:, \[.*\])?; // (source|sink) (\w+) (\d+)")

@@ -6,7 +6,7 @@ import itertools
 import random
 import warnings
 
-from ptxgen.spec.gates import Version
+from ptxgen.core.gates import Version
 from tests.python import probes, readback
 
 LANGUAGES = ("cute", "triton", "gluon")

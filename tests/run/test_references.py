@@ -7,10 +7,10 @@ from dataclasses import replace
 import pytest
 
 from ptxgen import InputError
+from ptxgen.core.gates import Version
 from ptxgen.errors import Location
 from ptxgen.run import evaluator, plan
 from ptxgen.spec import references
-from ptxgen.spec.gates import Version
 from tests import specs, toolchains
 
 

@@ -34,7 +34,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ptxgen.asm.flow import Flow
+from ptxgen.core.flow import Flow
 from ptxgen.errors import listing
 from ptxgen.lint import fixes
 from ptxgen.lint.file import File

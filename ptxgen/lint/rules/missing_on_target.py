@@ -30,6 +30,7 @@ import functools
 import re
 from collections.abc import Iterator
 
+from ptxgen.core.gates import Gate
 from ptxgen.errors import listing
 from ptxgen.lint.file import File
 from ptxgen.lint.model import ERROR, WARNING, Fault
@@ -37,7 +38,6 @@ from ptxgen.lint.operations import Operation
 from ptxgen.source import tree
 from ptxgen.source.functions import Function
 from ptxgen.source.model import Condition
-from ptxgen.spec.gates import Gate
 
 _TARGET_MACRO = re.compile(r"NV_IF_|NV_DISPATCH_")
 _NAME_OF_A_TARGET = re.compile(r"ARCH|[Aa]rch|_SM|_PTX|_HAS_")

@@ -27,9 +27,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ptxgen.core import hazards
 from ptxgen.lint.file import File
 from ptxgen.lint.model import WARNING, Fault
-from ptxgen.spec import hazards
 
 
 def check(file: File) -> Iterator[Fault]:

@@ -32,12 +32,12 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from ptxgen.core.operands import Operand
 from ptxgen.lint.file import File
 from ptxgen.lint.model import WARNING, Fault
 from ptxgen.lint.operations import Operation
 from ptxgen.source import addresses, tree
 from ptxgen.source.functions import Function
-from ptxgen.spec.operands import Operand
 
 _TO_SHARED, _FROM_SHARED = "__cvta_generic_to_shared", "__cvta_shared_to_generic"
 

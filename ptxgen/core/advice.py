@@ -11,8 +11,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ptxgen.spec.gates import Gate, Target, Version
-from ptxgen.spec.tables import Tables
+from .gates import Gate, Target, Version
+from .tables import Tables
 
 
 class Remedy(NamedTuple):

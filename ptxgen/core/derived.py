@@ -8,9 +8,9 @@ import re
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from ptxgen.errors import Invalid, unknown
-from ptxgen.spec.conditions import number_in
-from ptxgen.spec.tables import Type
+from .conditions import number_in
+from .errors import Invalid, unknown
+from .tables import Type
 
 Lookup = Callable[[str], str]
 

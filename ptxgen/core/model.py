@@ -7,20 +7,25 @@ from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from operator import attrgetter
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from ptxgen.errors import Invalid, Location, Problem, located
-from ptxgen.spec import syntax
-from ptxgen.spec.conditions import Condition, Row, Test
-from ptxgen.spec.derived import Lookup, Pattern
-from ptxgen.spec.gates import Gate, Version
-from ptxgen.spec.hazards import Hazard
-from ptxgen.spec.operands import MAX_REGISTERS, Declaration, Operand
-from ptxgen.spec.product import Product, picker
-from ptxgen.spec.protocol import Fact
-from ptxgen.spec.references import Case, Program
-from ptxgen.spec.requirements import Gating, Requirement
-from ptxgen.spec.tables import Tables
+from . import advice, syntax
+from .conditions import Condition, Row, Test
+from .derived import Lookup, Pattern
+from .errors import Invalid, Location, Problem, located
+from .gates import Gate, Version
+from .hazards import Hazard
+from .lines import Line, Open, Part, Ref
+from .operands import MAX_REGISTERS, Declaration, Operand
+from .plan import AsmPlan
+from .product import Product, picker
+from .protocol import Fact
+from .requirements import Gating, Requirement
+from .statement import Statement, as_passed
+from .tables import Tables
+
+if TYPE_CHECKING:
+    from .references import Case, Program
 
 _T = TypeVar("_T")
 
@@ -55,44 +60,6 @@ class Deviation:
     targets: Gate
     reason: str
     where: Location
-
-
-@dataclass(frozen=True)
-class Ref:
-    """An operand in a statement; `index` picks one element."""
-
-    operand: Operand
-    index: int | None = None
-
-
-class Open(NamedTuple):
-    """A slot that is left unfilled in a statement, with its dot."""
-
-    slot: str
-
-
-Part = str | Ref | Open
-
-
-@dataclass(frozen=True)
-class Line:
-    """A statement of one form."""
-
-    label: str
-    guard: tuple[Part, ...]
-    opcode: tuple[Part, ...]
-    operands: tuple[Part, ...]
-    source: syntax.Statement | None = field(default=None, compare=False)
-
-    @property
-    def uses(self) -> syntax.Uses | None:
-        return self.source.uses if self.source else None
-
-    @property
-    def parts(self) -> tuple[Part, ...]:
-        if self.label:
-            return (f"{self.label}:",)
-        return (*self.guard, *self.opcode, *((" ", *self.operands) if self.operands else ()), ";")
 
 
 class OperandList(NamedTuple):
@@ -313,6 +280,11 @@ class Form:
         return self.variant.gate_of(self.row)
 
     @property
+    def needs(self) -> str:
+        """Its gate in words, such as `sm_90a with PTX 8.0 (CUDA 12.0 or later)`."""
+        return advice.needs(self.gate, self.variant.tables)
+
+    @property
     def hazards(self) -> tuple[Hazard, ...]:
         """Those that concern this form. `Hazard.hits` says whether one affects a given build."""
         return self.variant.hazards_of(self.row)
@@ -355,6 +327,17 @@ class Form:
         for name in self.variant.ties:
             found[name] = self.variant.operand_of[name](self.row)
         return found
+
+    def statement(self, open_slots: frozenset[str] = frozenset()) -> Statement:
+        """The modifiers in `open_slots` stay unfilled, so that the statement serves several forms."""
+        lines = self.lines(open_slots)
+        return Statement(lines, as_passed(self.operands_in(lines), lines), self.effect)
+
+    @property
+    def asm(self) -> AsmPlan:
+        """Its statement as C++ writes it: the text, the constraints and the qualifiers."""
+        with located(self.variant.where):
+            return AsmPlan(self.statement())
 
     def lines(self, unfilled: frozenset[str] = frozenset()) -> list[Line]:
         """The statements, repeats unrolled. The slots in `unfilled` stay open."""

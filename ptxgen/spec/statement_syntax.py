@@ -1,69 +1,15 @@
-"""A variant's syntax: PTX statements with <slots>, {optional parts} and named operands."""
+"""Reads a variant's syntax, such as `add{.ftz}.<type> d, a, b;`."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
+from ptxgen.core.derived import Arithmetic
+from ptxgen.core.syntax import Hole, Optional, Piece, Repeat, Statement, Use
 from ptxgen.errors import InputError, Invalid, Location, located, unknown
 from ptxgen.spec import habits
-from ptxgen.spec.derived import Arithmetic
-
-
-class Hole(NamedTuple):
-    """A slot's value, a derived value or an immediate operand. Its dot goes when the value is empty."""
-
-    name: str
-    dotted: bool
-
-
-@dataclass(frozen=True)
-class Use:
-    """An operand, or one element of it."""
-
-    name: str
-    index: Arithmetic | None = None
-
-
-class Optional(NamedTuple):
-    """A part in braces, present when any of its `switches` is."""
-
-    pieces: tuple[Piece, ...]
-    switches: tuple[str, ...]
-
-
-Piece = str | Hole | Use | Optional
-
-
-class Repeat(NamedTuple):
-    """`for i in 1..n-1:`. Statements after `then:` have the same object, and take turns with the first."""
-
-    variable: str
-    first: Arithmetic
-    last: Arithmetic
-
-
-class Uses(NamedTuple):
-    """What an instruction does with each comma-separated operand: `add.cc.u32` has `out in in`, and the flag `out`."""
-
-    roles: tuple[str, ...]  # in, out or inout
-    carry_flag: str = ""  # the same, or empty
-
-
-@dataclass(frozen=True, eq=False)
-class Statement:
-    """`@guard opcode operands;`, or a label when it has no opcode."""
-
-    label: str = ""
-    guard: tuple[Piece, ...] = ()
-    opcode: tuple[Piece, ...] = ()
-    operands: tuple[Piece, ...] = ()
-    repeat: Repeat | None = None
-    where: Location | None = None
-    uses: Uses | None = None  # set once the statement has been matched against the catalogue
-
 
 _TOKEN = re.compile(
     r"""(?P<optional>\{[.,|][^{}]*\})
@@ -162,25 +108,3 @@ class _Scanner(NamedTuple):
     def after_hole(token: re.Match[str]) -> list[str]:
         """An operand may follow a hole that starts a word, as in `<sign>a`."""
         return [token["name"]] if re.search(r" <[^<>]+>$", token.string[: token.start()]) else []
-
-
-def walk(pieces: tuple[Piece, ...]) -> Iterator[Piece]:
-    for piece in pieces:
-        yield piece
-        if isinstance(piece, Optional):
-            yield from piece.pieces
-
-
-def names(pieces: tuple[Piece, ...]) -> Iterator[str]:
-    """Of the slots, derived values and operands that the pieces mention."""
-    for piece in walk(pieces):
-        if isinstance(piece, Optional):
-            yield from piece.switches
-        elif not isinstance(piece, str):
-            yield piece.name
-            yield from piece.index.names if isinstance(piece, Use) and piece.index else ()
-
-
-def everything(statements: tuple[Statement, ...]) -> Iterator[Piece]:
-    for statement in statements:
-        yield from walk(statement.guard + statement.opcode + statement.operands)

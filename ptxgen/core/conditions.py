@@ -8,7 +8,7 @@ from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ptxgen.errors import Invalid
+from .errors import Invalid
 
 Row = tuple[str, ...]
 Test = Callable[[Row], bool]

@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
-from ptxgen.spec.model import Line, Part, Ref
-from ptxgen.spec.operands import Operand
+from .lines import Line, Part, Ref
+from .operands import Operand
 
 Register = tuple[str, int]  # an operand's name and one of its elements; a scalar has element 0
 

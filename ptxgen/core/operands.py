@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from ptxgen.errors import Invalid, Location, unknown
-from ptxgen.spec import conditions
-from ptxgen.spec.derived import Arithmetic, Lookup, Pattern
-from ptxgen.spec.tables import Type
+from . import conditions
+from .derived import Arithmetic, Lookup, Pattern
+from .errors import Invalid, Location, unknown
+from .tables import Type
 
 MAX_REGISTERS = 512
 
@@ -27,9 +27,6 @@ SPACES = {
     "param::entry": ("param", 64),
 }
 
-_DECLARATION = re.compile(r"(?:(out|inout|imm|tie|local)\b ?)?(.*?)(?: = (\S+))?(?: if (.+))?")
-_REGISTER = re.compile(r"(?P<exact>exact )?(?P<type>[\w<>:]+)(?:\[(?P<count>.+)\])?(?: of (?P<of>[\w<>:]+))?")
-_ADDRESS = re.compile(r"(?P<space>[\w<>:]+) (?P<cvta>cvta )?(?P<const>const )?(?P<exact>exact )?(?P<type>[\w<>:]+)\*")
 _NUMBER = r"-?(?:0x[0-9A-Fa-f]{1,16}|0|[1-9][0-9]{0,18})"
 
 
@@ -162,32 +159,3 @@ def _range(text: str) -> range:
         if values and values[0] >= -(2**31) and values[-1] < 2**31:
             return values
     raise Invalid(f"expected 32-bit values such as '0..255', '24..256 step 8' or '4|8|16', not {text!r}")
-
-
-def parse(name: str, text: str, where: Location) -> Declaration:
-    declaration, _, doc = " ".join(text.split()).partition(" -- ")
-    match = _DECLARATION.fullmatch(declaration)
-    assert match
-    role, body, default, condition = match.groups()
-    parts: dict[str, str] = {"type": body}
-    if role not in ("imm", "tie"):
-        if not (shape := _ADDRESS.fullmatch(body) or _REGISTER.fullmatch(body)):
-            raise Invalid(f"cannot read the operand {declaration!r}; write 'u32', 'out f32[4]' or 'global const void*'")
-        parts = shape.groupdict("")
-    if parts.get("space") and role not in (None, "out"):
-        raise Invalid(f"an address cannot be {role!r}; leave out 'const' to say that the memory is written")
-    return Declaration(
-        name,
-        where,
-        role or "in",
-        doc,
-        Pattern(parts["type"]),
-        Pattern(parts["space"]) if parts.get("space") else None,
-        Arithmetic(parts["count"]) if parts.get("count") else None,
-        bool(parts.get("const")),
-        bool(parts.get("exact")),
-        Pattern(default) if default else None,
-        conditions.parse(condition) if condition else None,
-        Pattern(parts["of"]) if parts.get("of") else None,
-        bool(parts.get("cvta")),
-    )

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from itertools import compress
 from typing import NamedTuple
 
-from ptxgen.errors import Location
-from ptxgen.spec.conditions import Condition, Row
-from ptxgen.spec.gates import Gate, Targets
-from ptxgen.spec.product import Product, picker
+from .conditions import Condition, Row
+from .errors import Location
+from .gates import Gate, Targets
+from .product import Product, picker
 
 
 class Requirement(NamedTuple):

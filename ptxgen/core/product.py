@@ -9,10 +9,10 @@ from functools import cached_property, partial
 from operator import itemgetter
 from typing import NamedTuple
 
-from ptxgen.errors import InputError, Invalid, Location
-from ptxgen.spec.conditions import Condition, Row
-from ptxgen.spec.derived import Arithmetic, Pattern
-from ptxgen.spec.tables import Family, Type
+from .conditions import Condition, Row
+from .derived import Arithmetic, Pattern
+from .errors import InputError, Invalid, Location
+from .tables import Family, Type
 
 # Starts the value of a `let` that cannot be computed. That is a mistake only in a legal row.
 FAILED = "\0"

@@ -10,10 +10,10 @@ from __future__ import annotations
 from collections.abc import Container
 from functools import lru_cache
 
-from ptxgen.asm.statement import Statement
-from ptxgen.spec.model import Line, Ref
-from ptxgen.spec.operands import Operand
-from ptxgen.spec.tables import Type
+from .lines import Line, Ref
+from .operands import Operand
+from .statement import Statement
+from .tables import Type
 
 
 def guarded(statement: Statement, predicate: Type) -> tuple[Statement, Operand]:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Container
 from typing import NamedTuple
 
-from ptxgen.errors import Invalid, Location, unknown
-from ptxgen.spec import conditions
+from . import conditions
+from .errors import Invalid, Location, unknown
 
 # Each kind, with what follows it. docs/spec-reference.rst says what they mean.
 KINDS = {

@@ -13,8 +13,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
-from ptxgen.errors import Location
-from ptxgen.spec.conditions import Condition
+from .conditions import Condition
+from .errors import Location
 
 Value = TypeVar("Value")
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import ClassVar, NamedTuple
 
-from ptxgen.errors import Invalid, unknown
+from .errors import Invalid, unknown
 
 # The manual still names these, as in "requires sm_30 or higher". Every target of the table meets such a requirement.
 _RETIRED = ("sm_10", "sm_11", "sm_12", "sm_13", "sm_20", "sm_21", "sm_30", "sm_32")

@@ -5,24 +5,24 @@ from __future__ import annotations
 from collections.abc import Container, Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
-from ptxgen.asm import registers
-from ptxgen.asm.flow import Flow, Step
-from ptxgen.spec.model import Form, Line, Ref
-from ptxgen.spec.operands import Operand
+from . import registers
+from .flow import Flow, Step
+from .lines import Line, Ref
+from .operands import Operand
 
 CARRY_FLAG = "the carry flag"  # stands among a step's registers
 
 
-@dataclass(frozen=True)
-class Constraint:
+class Constraint(NamedTuple):
     """How the compiler has to treat an operand's registers. The letter, such as `r`, depends on the language."""
 
     written: bool
     initialised: bool  # the statement needs the value that they hold when it starts
     early: bool = False  # written while an input may still be read
 
-    @cached_property
+    @property
     def modifiers(self) -> str:
         """Empty for an input; otherwise `=`, `+`, `=&` or `+&`."""
         if not self.written:
@@ -44,12 +44,6 @@ class Statement:
     lines: list[Line]
     operands: dict[str, Operand]  # in the order of their first use, tied registers last
     effect: str
-
-    @classmethod
-    def of(cls, form: Form, open_slots: frozenset[str] = frozenset()) -> Statement:
-        """The modifiers in `open_slots` stay unfilled, so that the statement serves several forms."""
-        lines = form.lines(open_slots)
-        return cls(lines, _as_passed(form.operands_in(lines), lines), form.effect)
 
     @cached_property
     def flow(self) -> Flow:
@@ -129,7 +123,7 @@ def jump_target(line: Line, labels: Container[str]) -> str:
     return next((part for part in line.operands if isinstance(part, str) and part in labels), "")
 
 
-def _as_passed(operands: dict[str, Operand], lines: list[Line]) -> dict[str, Operand]:
+def as_passed(operands: dict[str, Operand], lines: list[Line]) -> dict[str, Operand]:
     """An output that stands only in lines that may not run keeps the caller's value, so it is passed as `inout`.
 
     This decides signatures, which must not change between releases, so it looks at mentions and not at the flow.
