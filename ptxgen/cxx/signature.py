@@ -16,6 +16,7 @@ from ptxgen.errors import InputError
 _NUMERIC = ("unsigned", "signed", "float", "bool")
 # The template parameter for a result that has an argument's type, unless that is an integer with a format's bits.
 _RETURNED = "Returned"
+_VALUE_FOR = "detail::value_for"  # the type of a value that goes with a pointer; see `detail/formats.cuh`
 
 
 @dataclass(frozen=True)
@@ -147,6 +148,8 @@ class Signature:
                 found.add("addresses")
             if parameter.kind == "imm":
                 found.add("constants")
+            if parameter.declaration.startswith(_VALUE_FOR):
+                found.add("formats")
             if parameter.peers:
                 found.add("peers")
             if parameter.kind in ("array", "array reference"):
@@ -295,10 +298,10 @@ def _register(column: list[Operand], pointee: str, template: list[str]) -> Param
     template += [f"class {type_}"] if checked else []
     count = names.camel(name) + "Count" if len({operand.count for operand in column}) > 1 else ""
     template += [f"int {count}"] if count else []
-    # A number must not be converted to the integer type that holds its format's bits in memory.
-    follows_pointer = not concrete and not checked and all(map(typed.has_format, column))
+    # A number must not be converted to the integer type that holds its bits in memory.
+    follows_pointer = not concrete and not checked and all(map(typed.is_moved_as_bits, column))
     declaration = {
-        "value": f"detail::value_for<{type_}> {name}" if follows_pointer else f"{type_} {name}",
+        "value": f"{_VALUE_FOR}<{type_}> {name}" if follows_pointer else f"{type_} {name}",
         "reference": f"{type_}& {name}",
         "array": f"const {type_} (&{name})[{count or first.count}]",
         "array reference": f"{type_} (&{name})[{count or first.count}]",

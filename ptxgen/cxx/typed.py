@@ -70,6 +70,11 @@ def has_format(operand: Operand) -> bool:
     return bool(operand.type and operand.type.format and not (operand.exact and operand.space))
 
 
+def is_moved_as_bits(operand: Operand) -> bool:
+    """Whether an integer stands for its bits here, as in `.b32` or `.f16`, and not for a number, as in `.u32`."""
+    return has_format(operand) or bool(operand.type and operand.type.kind == "bits")
+
+
 def result_format(types: Iterable[Type], tables: Tables) -> str:
     """The `number_format` of results that are the bits of floating-point numbers; empty for any other results."""
     formats = {type_.format or "none" for type_ in types if _packs_fractions(type_, tables)}

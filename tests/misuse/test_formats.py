@@ -104,6 +104,12 @@ def test_a_number_is_not_converted_to_the_integer_that_holds_its_bits(value):
     call("atom", statement.replace("POINTER", "p[1]"), "__half").assert_clean()
 
 
+@pytest.mark.parametrize("value", ["p[0][0]", "1.5f"])
+def test_a_store_does_not_convert_a_number_to_an_integer(value):
+    call("st", f"st(space_global, (uint16_t*) u, {value});", "__half").assert_refused("the value must be bits too")
+    call("st", f"st(space_global, p[1], {value}); st(space_global, u[0], 7);", "__half").assert_clean()
+
+
 def test_plain_bits_pass():
     call("atom", "atom_noftz_f16(op_add, (uint16_t*) u, 0x3c00);", "__half").assert_clean()
     call(*CALLS["mma of bf16"][:2], "unsigned").assert_clean()

@@ -923,8 +923,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 /// @return What the memory held before.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> expected,
-  detail::pointee<AddrPtr> value) {
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+  detail::value_for<detail::pointee<AddrPtr>> expected, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
@@ -1092,7 +1092,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 /// The same with fewer tags.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
-  op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> expected, detail::pointee<AddrPtr> value) {
+  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> expected,
+  detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::atom(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, expected, value);
 }
@@ -1102,7 +1103,8 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class Kind1, Kind1 Tag1,
   detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
-  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> expected, detail::pointee<AddrPtr> value) {
+  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> expected,
+  detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::atom(
     detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
     addr, expected, value);
@@ -1113,8 +1115,8 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
   detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> expected,
-  detail::pointee<AddrPtr> value) {
+  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+  detail::value_for<detail::pointee<AddrPtr>> expected, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::atom(
     detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
     detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, expected, value);

@@ -47,7 +47,8 @@ namespace ptxgen {
 /// @param addr A multimem address.
 /// @param value What to write.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void multimem_st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void multimem_st(
+  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
       "multimem.st takes sem_relaxed, sem_release or sem_weak here");
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release> || Scope == dot_scope::none,
@@ -80,13 +81,13 @@ PTXGEN_DEVICE void multimem_st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail:
 
 /// The same with fewer tags.
 template <class AddrPtr>
-PTXGEN_DEVICE void multimem_st(AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void multimem_st(AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::multimem_st(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
 /// The same with fewer tags.
 template <class AddrPtr, dot_sem Sem>
-PTXGEN_DEVICE void multimem_st(sem_t<Sem>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void multimem_st(sem_t<Sem>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::multimem_st(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 

@@ -7,6 +7,7 @@
 #define PTXGEN_MULTIMEM_ST_ASYNC_CUH
 
 #include "detail/addresses.cuh"
+#include "detail/formats.cuh"
 #include "detail/refusal.cuh"
 #include "detail/tags/scope.cuh"
 #include "detail/tags/sem.cuh"
@@ -32,7 +33,7 @@ namespace ptxgen {
 /// @param value What to store.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void multimem_st_async(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Sem == dot_sem::release, "multimem.st.async takes sem_release here");
   static_assert(detail::in<Scope, dot_scope::gpu, dot_scope::sys>,
       "multimem.st.async takes scope_gpu or scope_sys here");

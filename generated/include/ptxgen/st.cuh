@@ -13,6 +13,7 @@
 #define PTXGEN_ST_CUH
 
 #include "detail/addresses.cuh"
+#include "detail/formats.cuh"
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
@@ -113,7 +114,8 @@ namespace ptxgen {
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void st(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
+  Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
@@ -351,27 +353,28 @@ PTXGEN_DEVICE void st(
 
 /// The same with fewer tags.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void st(AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
+PTXGEN_DEVICE void st(AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, Hints...) {
   return ::ptxgen::st(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, value, Hints{}...);
 }
 
 /// The same with fewer tags.
 template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void st(space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
+PTXGEN_DEVICE void st(space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, Hints...) {
   return ::ptxgen::st(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, value, Hints{}...);
 }
 
 /// The same with fewer tags.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void st(sem_t<Sem>, AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
+PTXGEN_DEVICE void st(sem_t<Sem>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, Hints...) {
   return ::ptxgen::st(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, value, Hints{}...);
 }
 
 /// The same with fewer tags.
 template <class AddrPtr, dot_sem Sem, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void st(sem_t<Sem>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
+PTXGEN_DEVICE void st(
+  sem_t<Sem>, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, Hints...) {
   return ::ptxgen::st(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, value, Hints{}...);
 }
 
@@ -379,7 +382,8 @@ PTXGEN_DEVICE void st(sem_t<Sem>, space_t<Space>, AddrPtr addr, detail::pointee<
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
   detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
+PTXGEN_DEVICE void st(
+  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, Hints...) {
   return ::ptxgen::st(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, value, Hints{}...);
 }
 
@@ -844,8 +848,8 @@ PTXGEN_DEVICE auto st(
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void st_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy,
-  Hints...) {
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
+  uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
@@ -945,7 +949,8 @@ PTXGEN_DEVICE void st_L2_cache_hint(
 
 /// The same with fewer tags.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void st_L2_cache_hint(AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy, Hints...) {
+PTXGEN_DEVICE void st_L2_cache_hint(
+  AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy, Hints...) {
   return ::ptxgen::st_L2_cache_hint(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, value, policy, Hints{}...);
 }
@@ -953,7 +958,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(AddrPtr addr, detail::pointee<AddrPtr> value
 /// The same with fewer tags.
 template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void st_L2_cache_hint(
-  space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy, Hints...) {
+  space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy, Hints...) {
   return ::ptxgen::st_L2_cache_hint(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, value, policy, Hints{}...);
 }
@@ -963,7 +968,8 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
   detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void st_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy, Hints...) {
+  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy,
+  Hints...) {
   return ::ptxgen::st_L2_cache_hint(
     sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, value, policy, Hints{}...);
 }
@@ -1193,7 +1199,8 @@ PTXGEN_DEVICE auto st_L2_cache_hint(
 /// @param addr Where to write, aligned to the size of the whole store.
 /// @param value What to write.
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void st_L1_evict_first(space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void st_L1_evict_first(
+  space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_first with b256", "PTXGEN_HAS_ST_L1_EVICT_FIRST_WITH_B256",
@@ -1263,7 +1270,7 @@ PTXGEN_DEVICE void st_L1_evict_first(space_t<Space>, AddrPtr addr, detail::point
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void st_L1_evict_first_L2_cache_hint(
-  space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_first.L2::cache_hint with b256",
@@ -1332,7 +1339,7 @@ PTXGEN_DEVICE void st_L1_evict_first_L2_cache_hint(
 /// @param addr Where to write, aligned to the size of the whole store.
 /// @param value What to write.
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void st_L1_evict_last(space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void st_L1_evict_last(space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_last with b256", "PTXGEN_HAS_ST_L1_EVICT_LAST_WITH_B256",
@@ -1402,7 +1409,7 @@ PTXGEN_DEVICE void st_L1_evict_last(space_t<Space>, AddrPtr addr, detail::pointe
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void st_L1_evict_last_L2_cache_hint(
-  space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_last.L2::cache_hint with b256",
@@ -1471,7 +1478,8 @@ PTXGEN_DEVICE void st_L1_evict_last_L2_cache_hint(
 /// @param addr Where to write, aligned to the size of the whole store.
 /// @param value What to write.
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void st_L1_no_allocate(space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void st_L1_no_allocate(
+  space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX880("st.global.L1::no_allocate with b256", "PTXGEN_HAS_ST_L1_NO_ALLOCATE_WITH_B256",
@@ -1541,7 +1549,7 @@ PTXGEN_DEVICE void st_L1_no_allocate(space_t<Space>, AddrPtr addr, detail::point
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void st_L1_no_allocate_L2_cache_hint(
-  space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX880("st.global.L1::no_allocate.L2::cache_hint with b256",
@@ -1610,7 +1618,8 @@ PTXGEN_DEVICE void st_L1_no_allocate_L2_cache_hint(
 /// @param addr Where to write, aligned to the size of the whole store.
 /// @param value What to write.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE void st_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void st_mmio(
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>, "st takes sem_relaxed or sem_release here");
   static_assert(Scope == dot_scope::sys, "st takes scope_sys here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "st takes space_global here");
@@ -1670,7 +1679,8 @@ PTXGEN_DEVICE void st_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr a
 
 /// The same with fewer tags.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void st_mmio(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void st_mmio(
+  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::st_mmio(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, value);
 }
 

@@ -9,6 +9,7 @@
 #define PTXGEN_ST_ASYNC_CUH
 
 #include "detail/addresses.cuh"
+#include "detail/formats.cuh"
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
@@ -43,7 +44,8 @@ namespace ptxgen {
 /// @param value What to store.
 /// @param barrier The barrier that is told of the bytes, in the same block as `addr`.
 template <class AddrPtr, class BarrierPtr, dot_space Space>
-PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, BarrierPtr barrier) {
+PTXGEN_DEVICE void st_async(
+  space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, BarrierPtr barrier) {
   static_assert(detail::in<Space, dot_space::none, dot_space::cluster, dot_space::generic>,
       "st.async takes space_cluster or space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -125,7 +127,7 @@ PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, detail::pointee<AddrPt
 
 /// The same with fewer tags.
 template <class AddrPtr, class BarrierPtr>
-PTXGEN_DEVICE void st_async(AddrPtr addr, detail::pointee<AddrPtr> value, BarrierPtr barrier) {
+PTXGEN_DEVICE void st_async(AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, BarrierPtr barrier) {
   return ::ptxgen::st_async(space_t<dot_space::none>{}, addr, value, barrier);
 }
 
@@ -239,7 +241,7 @@ PTXGEN_DEVICE void st_async(AddrPtr addr, const ValueType (&value)[ValueCount], 
 /// @param value What to store.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void st_async(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)
   static_assert(Sem == dot_sem::release, "st.async takes sem_release here");
   static_assert(detail::in<Scope, dot_scope::gpu, dot_scope::sys>, "st.async takes scope_gpu or scope_sys here");
@@ -385,7 +387,7 @@ PTXGEN_DEVICE auto st_async(SpaceType space, AddrType addr, ValueType&& value, O
 /// @param value What to store.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void st_async_mmio(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Sem == dot_sem::release, "st.async takes sem_release here");
   static_assert(Scope == dot_scope::sys, "st.async takes scope_sys here");
   static_assert(detail::in<Space, dot_space::global, dot_space::generic>,

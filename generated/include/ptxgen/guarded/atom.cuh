@@ -959,7 +959,7 @@ template <
   class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::pointee<AddrPtr> expected, detail::pointee<AddrPtr> value) {
+  detail::value_for<detail::pointee<AddrPtr>> expected, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
@@ -1144,7 +1144,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
-  Guard guard, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> expected, detail::pointee<AddrPtr> value) {
+  Guard guard, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> expected,
+  detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::guarded::atom(
     guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, expected,
     value);
@@ -1154,8 +1155,8 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class Guard, class Kind1, Kind1 Tag1,
   detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
-  Guard guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> expected,
-  detail::pointee<AddrPtr> value) {
+  Guard guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> expected,
+  detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::guarded::atom(
     guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
     op_t<Op>{}, addr, expected, value);
@@ -1166,7 +1167,7 @@ template <
   class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
   Guard guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  detail::pointee<AddrPtr> expected, detail::pointee<AddrPtr> value) {
+  detail::value_for<detail::pointee<AddrPtr>> expected, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::guarded::atom(
     guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
     detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, expected, value);

@@ -22,7 +22,8 @@
 namespace ptxgen::guarded {
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void multimem_st(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void multimem_st(
+  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
       "multimem.st takes sem_relaxed, sem_release or sem_weak here");
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release> || Scope == dot_scope::none,
@@ -58,12 +59,13 @@ PTXGEN_DEVICE void multimem_st(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr a
 }
 
 template <class AddrPtr>
-PTXGEN_DEVICE void multimem_st(bool guard, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void multimem_st(bool guard, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::guarded::multimem_st(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
 template <class AddrPtr, dot_sem Sem>
-PTXGEN_DEVICE void multimem_st(bool guard, sem_t<Sem>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void multimem_st(
+  bool guard, sem_t<Sem>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::guarded::multimem_st(guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 

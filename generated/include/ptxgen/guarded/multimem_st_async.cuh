@@ -5,6 +5,7 @@
 
 #include "../multimem_st_async.cuh"
 #include "../detail/addresses.cuh"
+#include "../detail/formats.cuh"
 #include "../detail/guard.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/tags/scope.cuh"
@@ -19,7 +20,8 @@ namespace ptxgen::guarded {
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void multimem_st_async(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+  detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Sem == dot_sem::release, "multimem.st.async takes sem_release here");
   static_assert(detail::in<Scope, dot_scope::gpu, dot_scope::sys>,
       "multimem.st.async takes scope_gpu or scope_sys here");

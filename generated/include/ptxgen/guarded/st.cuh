@@ -5,6 +5,7 @@
 
 #include "../st.cuh"
 #include "../detail/addresses.cuh"
+#include "../detail/formats.cuh"
 #include "../detail/guard.cuh"
 #include "../detail/holders.cuh"
 #include "../detail/refusal.cuh"
@@ -27,7 +28,8 @@ namespace ptxgen::guarded {
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void st(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
+  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+  detail::value_for<detail::pointee<AddrPtr>> value, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
@@ -297,27 +299,29 @@ PTXGEN_DEVICE void st(
 }
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void st(bool guard, AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
+PTXGEN_DEVICE void st(bool guard, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, Hints...) {
   return ::ptxgen::guarded::st(
     guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, value, Hints{}...);
 }
 
 template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void st(bool guard, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
+PTXGEN_DEVICE void st(
+  bool guard, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, Hints...) {
   return ::ptxgen::guarded::st(
     guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, value, Hints{}...);
 }
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
+PTXGEN_DEVICE void st(
+  bool guard, sem_t<Sem>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, Hints...) {
   return ::ptxgen::guarded::st(
     guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, value, Hints{}...);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void st(
-  bool guard, sem_t<Sem>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
+  bool guard, sem_t<Sem>, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, Hints...) {
   return ::ptxgen::guarded::st(
     guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, value, Hints{}...);
 }
@@ -326,7 +330,7 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
   detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void st(
-  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
+  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, Hints...) {
   return ::ptxgen::guarded::st(
     guard, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, value, Hints{}...);
 }
@@ -801,8 +805,8 @@ PTXGEN_DEVICE auto st(
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void st_L2_cache_hint(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value,
-  uint64_t policy, Hints...) {
+  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
@@ -911,7 +915,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void st_L2_cache_hint(
-  bool guard, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy, Hints...) {
+  bool guard, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy, Hints...) {
   return ::ptxgen::guarded::st_L2_cache_hint(
     guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, value, policy,
     Hints{}...);
@@ -919,7 +923,8 @@ PTXGEN_DEVICE void st_L2_cache_hint(
 
 template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void st_L2_cache_hint(
-  bool guard, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy, Hints...) {
+  bool guard, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy,
+  Hints...) {
   return ::ptxgen::guarded::st_L2_cache_hint(
     guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, value, policy, Hints{}...);
 }
@@ -928,7 +933,8 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
   detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void st_L2_cache_hint(
-  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy, Hints...) {
+  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
+  uint64_t policy, Hints...) {
   return ::ptxgen::guarded::st_L2_cache_hint(
     guard, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, value, policy, Hints{}...);
 }
@@ -1138,7 +1144,8 @@ PTXGEN_DEVICE auto st_L2_cache_hint(
       detail::stored<detail::pointee<AddrType>>(value), others...))
 
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void st_L1_evict_first(bool guard, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void st_L1_evict_first(
+  bool guard, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_first with b256", "PTXGEN_HAS_ST_L1_EVICT_FIRST_WITH_B256",
@@ -1203,7 +1210,7 @@ PTXGEN_DEVICE void st_L1_evict_first(bool guard, space_t<Space>, AddrPtr addr, d
 
 template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void st_L1_evict_first_L2_cache_hint(
-  bool guard, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  bool guard, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_first.L2::cache_hint with b256",
@@ -1272,7 +1279,8 @@ PTXGEN_DEVICE void st_L1_evict_first_L2_cache_hint(
 }
 
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void st_L1_evict_last(bool guard, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void st_L1_evict_last(
+  bool guard, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_last with b256", "PTXGEN_HAS_ST_L1_EVICT_LAST_WITH_B256",
@@ -1337,7 +1345,7 @@ PTXGEN_DEVICE void st_L1_evict_last(bool guard, space_t<Space>, AddrPtr addr, de
 
 template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void st_L1_evict_last_L2_cache_hint(
-  bool guard, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  bool guard, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_last.L2::cache_hint with b256",
@@ -1406,7 +1414,8 @@ PTXGEN_DEVICE void st_L1_evict_last_L2_cache_hint(
 }
 
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void st_L1_no_allocate(bool guard, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void st_L1_no_allocate(
+  bool guard, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX880("st.global.L1::no_allocate with b256", "PTXGEN_HAS_ST_L1_NO_ALLOCATE_WITH_B256",
@@ -1471,7 +1480,7 @@ PTXGEN_DEVICE void st_L1_no_allocate(bool guard, space_t<Space>, AddrPtr addr, d
 
 template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void st_L1_no_allocate_L2_cache_hint(
-  bool guard, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  bool guard, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX880("st.global.L1::no_allocate.L2::cache_hint with b256",
@@ -1541,7 +1550,8 @@ PTXGEN_DEVICE void st_L1_no_allocate_L2_cache_hint(
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void st_mmio(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+  detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>, "st takes sem_relaxed or sem_release here");
   static_assert(Scope == dot_scope::sys, "st takes scope_sys here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "st takes space_global here");
@@ -1611,7 +1621,8 @@ PTXGEN_DEVICE void st_mmio(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void st_mmio(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void st_mmio(
+  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::guarded::st_mmio(guard, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, value);
 }
 

@@ -5,6 +5,7 @@
 
 #include "../st_async.cuh"
 #include "../detail/addresses.cuh"
+#include "../detail/formats.cuh"
 #include "../detail/guard.cuh"
 #include "../detail/holders.cuh"
 #include "../detail/refusal.cuh"
@@ -19,7 +20,7 @@ namespace ptxgen::guarded {
 
 template <class AddrPtr, class BarrierPtr, dot_space Space>
 PTXGEN_DEVICE void st_async(
-  bool guard, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, BarrierPtr barrier) {
+  bool guard, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, BarrierPtr barrier) {
   static_assert(detail::in<Space, dot_space::none, dot_space::cluster, dot_space::generic>,
       "st.async takes space_cluster or space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -121,7 +122,8 @@ PTXGEN_DEVICE void st_async(
 }
 
 template <class AddrPtr, class BarrierPtr>
-PTXGEN_DEVICE void st_async(bool guard, AddrPtr addr, detail::pointee<AddrPtr> value, BarrierPtr barrier) {
+PTXGEN_DEVICE void st_async(
+  bool guard, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, BarrierPtr barrier) {
   return ::ptxgen::guarded::st_async(guard, space_t<dot_space::none>{}, addr, value, barrier);
 }
 
@@ -231,7 +233,8 @@ PTXGEN_DEVICE void st_async(bool guard, AddrPtr addr, const ValueType (&value)[V
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void st_async(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+  detail::value_for<detail::pointee<AddrPtr>> value) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)
   static_assert(Sem == dot_sem::release, "st.async takes sem_release here");
   static_assert(detail::in<Scope, dot_scope::gpu, dot_scope::sys>, "st.async takes scope_gpu or scope_sys here");
@@ -379,7 +382,8 @@ PTXGEN_DEVICE auto st_async(Guard guard, SpaceType space, AddrType addr, ValueTy
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void st_async_mmio(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+  detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Sem == dot_sem::release, "st.async takes sem_release here");
   static_assert(Scope == dot_scope::sys, "st.async takes scope_sys here");
   static_assert(detail::in<Space, dot_space::global, dot_space::generic>,

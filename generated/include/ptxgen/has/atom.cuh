@@ -71,20 +71,23 @@ PTXGEN_HOST_DEVICE auto atom(
   (!(Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op>
 PTXGEN_HOST_DEVICE auto atom(
-  op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> expected, detail::pointee<AddrPtr> value) -> constant<bool,
+  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> expected,
+  detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)) &&
   (!(detail::is<'b', 16, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op>
 PTXGEN_HOST_DEVICE auto atom(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> expected, detail::pointee<AddrPtr> value) -> constant<bool,
+  space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> expected,
+  detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90)) &&
   (!(detail::is<'b', 16, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op>
 PTXGEN_HOST_DEVICE auto atom(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> expected, detail::pointee<AddrPtr> value) -> constant<bool,
+  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> expected,
+  detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 60) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
@@ -92,8 +95,8 @@ PTXGEN_HOST_DEVICE auto atom(
   (!(Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 840))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_HOST_DEVICE auto atom(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> expected,
-  detail::pointee<AddrPtr> value) -> constant<bool,
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> expected,
+  detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 60) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
@@ -102,22 +105,23 @@ PTXGEN_HOST_DEVICE auto atom(
   (!(Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 840))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op>
 PTXGEN_HOST_DEVICE auto atom(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> expected, detail::pointee<AddrPtr> value) -> constant<bool,
+  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> expected,
+  detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)) &&
   (!(detail::is<'b', 16, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op>
 PTXGEN_HOST_DEVICE auto atom(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> expected,
-  detail::pointee<AddrPtr> value) -> constant<bool,
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> expected,
+  detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90)) &&
   (!(detail::is<'b', 16, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op>
 PTXGEN_HOST_DEVICE auto atom(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> expected,
-  detail::pointee<AddrPtr> value) -> constant<bool,
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> expected,
+  detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
@@ -125,8 +129,8 @@ PTXGEN_HOST_DEVICE auto atom(
   (!(detail::is<'b', 16, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_HOST_DEVICE auto atom(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> expected,
-  detail::pointee<AddrPtr> value) -> constant<bool,
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+  detail::value_for<detail::pointee<AddrPtr>> expected, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&

@@ -4,6 +4,7 @@
 #define PTXGEN_HAS_ST_CUH
 
 #include "../detail/addresses.cuh"
+#include "../detail/formats.cuh"
 #include "../detail/has.cuh"
 #include "../detail/holders.cuh"
 #include "../detail/registers.cuh"
@@ -21,7 +22,8 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
   auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
   auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto st(AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) -> constant<bool,
+PTXGEN_HOST_DEVICE auto st(
+  AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
@@ -40,7 +42,8 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
   auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
   auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto st(space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) -> constant<bool,
+PTXGEN_HOST_DEVICE auto st(
+  space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
@@ -62,7 +65,8 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0,
   auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
   auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto st(sem_t<Sem>, AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) -> constant<bool,
+PTXGEN_HOST_DEVICE auto st(
+  sem_t<Sem>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830))>;
@@ -79,7 +83,7 @@ template <
   detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
   auto L1Hint = detail::hint<dot_L1, Hints::value...>(), auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
 PTXGEN_HOST_DEVICE auto st(
-  sem_t<Sem>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) -> constant<bool,
+  sem_t<Sem>, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90)) &&
@@ -100,7 +104,7 @@ template <
   detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
   auto L1Hint = detail::hint<dot_L1, Hints::value...>(), auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
 PTXGEN_HOST_DEVICE auto st(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) -> constant<bool,
+  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, Hints...) -> constant<bool,
   (PTXGEN_SM >= 70) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
@@ -124,7 +128,8 @@ template <
   detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
   auto L1Hint = detail::hint<dot_L1, Hints::value...>(), auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
 PTXGEN_HOST_DEVICE auto st(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) -> constant<bool,
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
+  Hints...) -> constant<bool,
   (PTXGEN_SM >= 70) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
@@ -169,7 +174,7 @@ template <
   auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
   auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
 PTXGEN_HOST_DEVICE auto st_L2_cache_hint(
-  AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy, Hints...) -> constant<bool,
+  AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy, Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
@@ -188,7 +193,7 @@ template <
   auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
   auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
 PTXGEN_HOST_DEVICE auto st_L2_cache_hint(
-  space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy, Hints...) -> constant<bool,
+  space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy, Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
@@ -207,7 +212,8 @@ template <
   detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
   auto L1Hint = detail::hint<dot_L1, Hints::value...>(), auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
 PTXGEN_HOST_DEVICE auto st_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy, Hints...) -> constant<bool,
+  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy,
+  Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
@@ -229,8 +235,8 @@ template <
   detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
   auto L1Hint = detail::hint<dot_L1, Hints::value...>(), auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
 PTXGEN_HOST_DEVICE auto st_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy,
-  Hints...) -> constant<bool,
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
+  uint64_t policy, Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
@@ -270,55 +276,55 @@ PTXGEN_DEVICE auto st_L2_cache_hint(
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space>
 PTXGEN_HOST_DEVICE auto st_L1_evict_first(
-  space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) -> constant<bool,
+  space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830))>;
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space>
 PTXGEN_HOST_DEVICE auto st_L1_evict_first_L2_cache_hint(
-  space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) -> constant<bool,
+  space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830))>;
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space>
 PTXGEN_HOST_DEVICE auto st_L1_evict_last(
-  space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) -> constant<bool,
+  space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830))>;
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space>
 PTXGEN_HOST_DEVICE auto st_L1_evict_last_L2_cache_hint(
-  space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) -> constant<bool,
+  space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830))>;
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space>
 PTXGEN_HOST_DEVICE auto st_L1_no_allocate(
-  space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) -> constant<bool,
+  space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830))>;
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space>
 PTXGEN_HOST_DEVICE auto st_L1_no_allocate_L2_cache_hint(
-  space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) -> constant<bool,
+  space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830))>;
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope>
 PTXGEN_HOST_DEVICE auto st_mmio(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value) -> constant<bool,
+  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 820) &&
   (!(Sem == dot_sem::release) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 930)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_HOST_DEVICE auto st_mmio(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) -> constant<bool,
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 820) &&
   (!(Sem == dot_sem::release) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 930)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840))>;

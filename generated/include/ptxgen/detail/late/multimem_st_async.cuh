@@ -8,6 +8,7 @@
 #define PTXGEN_MULTIMEM_ST_ASYNC_CUH
 
 #include "../addresses.cuh"
+#include "../formats.cuh"
 #include "../refusal.cuh"
 #include "../tags/scope.cuh"
 #include "../tags/sem.cuh"

@@ -1516,8 +1516,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> expected,
-  detail::pointee<AddrPtr> value) {
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+  detail::value_for<detail::pointee<AddrPtr>> expected, detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global>) {
     uint16_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".cas.b16 %0, [%1], %2, %3;" : "=h"(d) : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(expected)), "h"(detail::to<uint16_t>(value)) : "memory");

@@ -116,7 +116,8 @@ namespace ptxgen::detail {
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void st_written_out_11(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
+  Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
@@ -392,8 +393,8 @@ PTXGEN_DEVICE void st_written_out_12(
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void st_L2_cache_hint_written_out_7(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy,
-  Hints...) {
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
+  uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
@@ -501,7 +502,7 @@ PTXGEN_DEVICE void st_L2_cache_hint_written_out_8(
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void st_mmio_written_out_2(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_;\n\t" "cvt.u8.u16 value_, %1;\n\t" "st.mmio" M0 ".sys" M1 ".b8 [%0], value_;\n\t" "}" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
     PTXGEN_ST_FORMS_5("st")

@@ -374,7 +374,7 @@ template <
   class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_16(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::pointee<AddrPtr> expected, detail::pointee<AddrPtr> value) {
+  detail::value_for<detail::pointee<AddrPtr>> expected, detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom" M0 M1 M2 ".cas.b16 %0, [%1], %2, %3; }" : "+h"(d) : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(expected)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");

@@ -6,7 +6,7 @@ namespace ptxgen::detail {
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void guarded_multimem_st_written_out_3(
-  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.st" M0 M1 ".global.b32 [%0], %1; }" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_ST_FORMS_1("multimem.st")

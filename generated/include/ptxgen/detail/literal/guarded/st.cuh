@@ -7,7 +7,8 @@ namespace ptxgen::detail {
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void guarded_st_written_out_11(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
+  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+  detail::value_for<detail::pointee<AddrPtr>> value, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
@@ -285,8 +286,8 @@ PTXGEN_DEVICE void guarded_st_written_out_12(
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void guarded_st_L2_cache_hint_written_out_7(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value,
-  uint64_t policy, Hints...) {
+  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
@@ -395,7 +396,8 @@ PTXGEN_DEVICE void guarded_st_L2_cache_hint_written_out_8(
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void guarded_st_mmio_written_out_2(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+  detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_, %1;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@guard_ st.mmio" M0 ".sys" M1 ".b8 [%0], value_;\n\t" "}" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_5("st")
