@@ -10,9 +10,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ptxgen.api import cautions
+from ptxgen.api.functions import Interface
 from ptxgen.core.gates import Gate
 from ptxgen.core.model import Instruction
-from ptxgen.cxx import availability, calls, cautions
+from ptxgen.cxx import availability, calls
 from ptxgen.cxx.lowering import Lowered, Site, lower_all
 from ptxgen.cxx.names import Style
 from ptxgen.errors import InputError, Invalid, Problem, unknown
@@ -130,10 +132,14 @@ class Project:
         """What is doubtful in the specs that have been loaded so far, and how each was read."""
         found = [warning for spec in self.catalog.loaded for warning in spec.warnings]
         for lowered in self._lowered.values():
-            found += cautions.of(lowered)
+            found += cautions.of(lowered.interface)
         if "_output" in vars(self):
             found += self._output.warnings
         return list(dict.fromkeys(found))
+
+    def interfaces(self, names: Iterable[str] = ()) -> list[Interface]:
+        """The functions of these instructions, or of all, in no language."""
+        return [lowered.interface for lowered in self.lowered(names)]
 
     def lowered(self, names: Iterable[str] = ()) -> list[Lowered]:
         """The wrappers of those instructions."""

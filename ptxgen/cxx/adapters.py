@@ -15,10 +15,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from ptxgen.api.leaves import Leaf
+from ptxgen.core.classes import TypeClass
 from ptxgen.core.operands import Operand
 from ptxgen.cxx import names
-from ptxgen.cxx.demands import TypeClass
-from ptxgen.cxx.leaves import Leaf
 from ptxgen.cxx.signature import Parameter, Signature
 
 _BY_REFERENCE = ("array", "array reference", "reference")

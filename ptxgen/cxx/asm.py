@@ -6,13 +6,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
+from ptxgen.api.leaves import Leaf
 from ptxgen.core.lines import Open
 from ptxgen.core.operands import Operand
 from ptxgen.core.plan import AsmPlan, Binding
 from ptxgen.core.registers import braced
 from ptxgen.core.statement import Constraint
 from ptxgen.cxx import names
-from ptxgen.cxx.leaves import Leaf
 from ptxgen.cxx.signature import Parameter, Signature, own_type
 from ptxgen.errors import located
 

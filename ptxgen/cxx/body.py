@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from ptxgen.api.leaves import Leaf
 from ptxgen.core.gates import Gate
 from ptxgen.cxx import asm, availability, checks, hazards, needs, printing, rules, tags
 from ptxgen.cxx.cases import Case, Dispatch
-from ptxgen.cxx.leaves import Leaf
 from ptxgen.cxx.signature import Signature
 
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from ptxgen.api import functions as api
+from ptxgen.core.classes import TypeClass
 from ptxgen.core.operands import Operand
 from ptxgen.core.product import Slot
 from ptxgen.cxx import names, typed
-from ptxgen.cxx.demands import TypeClass
 from ptxgen.cxx.lowering import Site
 
 
@@ -25,7 +26,11 @@ class Kernel:
 
 def call(site: Site, spell: Callable[[Operand], str] | None = None) -> str:
     """The qualified call. `spell` gives each operand's argument; by default its name, or a legal immediate."""
-    namespace, form = site.wrapper.style.namespace, site.form
+    return call_in(site.wrapper.style.namespace, site, spell)
+
+
+def call_in(namespace: str, site: api.Site, spell: Callable[[Operand], str] | None = None) -> str:
+    form, ties = site.form, any(parameter.kind == "tie" for parameter in site.overload.parameters)
     arguments, immediates = [], []
     for argument in (*site.leaf.arguments, *site.leaf.hints):
         if isinstance(argument, Slot):
@@ -33,7 +38,7 @@ def call(site: Site, spell: Callable[[Operand], str] | None = None) -> str:
                 arguments.append(f"{namespace}::{argument.family.by_spelling[form[argument.name]].name}")
         elif argument.role == "imm":
             value = spell(argument) if spell else str(argument.sample)
-            if site.wrapper.signature.ties:
+            if ties:
                 immediates.append(value)
             else:
                 arguments.append(f"{namespace}::n32_t<{value}>{{}}")
@@ -41,7 +46,7 @@ def call(site: Site, spell: Callable[[Operand], str] | None = None) -> str:
             text = spell(argument) if spell else names.variable(argument.name)
             arguments.append(typed.argument(argument, text, form.variant.tables, namespace))
     template = f"<{', '.join(immediates)}>" if immediates else ""
-    return f"{namespace}::{site.wrapper.name}{template}({', '.join(arguments)})"
+    return f"{namespace}::{site.overload.name}{template}({', '.join(arguments)})"
 
 
 def _type(site: Site, operand: Operand) -> str:
@@ -52,10 +57,8 @@ def _type(site: Site, operand: Operand) -> str:
         return operand.type.cxx
     type_ = names.scalar(operand.type)
     if (own := TypeClass.of(operand)) and own.goes_by_size and operand is not site.leaf.result:
-        position = site.leaf.arguments.index(operand)
-        column = (leaf.arguments[position] for leaf in site.wrapper.leaves)
-        rivals = (TypeClass.of(argument) for argument in column if isinstance(argument, Operand))
-        if any(rival and rival.kind in ("unsigned", "integer") and rival.bits == own.bits for rival in rivals):
+        rivals = site.overload.parameters[site.leaf.arguments.index(operand)].classes
+        if any(rival.kind in ("unsigned", "integer") and rival.bits == own.bits for rival in rivals):
             type_ = f"bytes<{operand.type.bits // 8}>"
     return type_ if type_ in ("bool", "float", "double") else f"{site.wrapper.style.namespace}::{type_}"
 

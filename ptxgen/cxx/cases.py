@@ -8,14 +8,15 @@ from functools import cached_property
 from operator import itemgetter
 from typing import NamedTuple
 
+from ptxgen.api.leaves import Leaf
+from ptxgen.core.classes import TypeClass
 from ptxgen.core.conditions import Row
 from ptxgen.core.gates import Gate
 from ptxgen.core.model import Form
 from ptxgen.core.operands import Operand
 from ptxgen.core.product import Slot
 from ptxgen.cxx import names, tags
-from ptxgen.cxx.demands import Demand, TypeClass
-from ptxgen.cxx.leaves import Leaf
+from ptxgen.cxx.demands import Demand
 from ptxgen.cxx.signature import Signature
 from ptxgen.cxx.tags import ABSENT, Box, Combination, Selector
 from ptxgen.errors import InputError

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
+from ptxgen.core.classes import TypeClass
 from ptxgen.core.lines import Part
 from ptxgen.core.operands import Operand
 from ptxgen.cxx import demands, rules, tags, typed
 from ptxgen.cxx.cases import Case, Dispatch
-from ptxgen.cxx.demands import TypeClass, class_words
+from ptxgen.cxx.demands import class_words
 from ptxgen.cxx.signature import Parameter
 from ptxgen.cxx.tags import ABSENT
 from ptxgen.errors import listing

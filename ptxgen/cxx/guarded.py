@@ -11,11 +11,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from ptxgen.api.leaves import Leaf
 from ptxgen.core import guard as guards
 from ptxgen.cxx import names, sharing
 from ptxgen.cxx.body import Body, Branch, statements
 from ptxgen.cxx.cases import Dispatch
-from ptxgen.cxx.leaves import Leaf
 from ptxgen.cxx.lowering import Lowered
 from ptxgen.cxx.signature import Parameter, Signature
 from ptxgen.cxx.wrappers import Function, Wrapper
@@ -27,7 +27,7 @@ class GuardedWrapper(Wrapper):
     helper_prefix = f"{FOLDER}_"
 
     def __init__(self, plain: Wrapper, guard_name: str) -> None:
-        self.plain = plain
+        self.plain, self.overload = plain, plain.overload
         self.name, self.leaves, self.style, self.dispatch = plain.name, plain.leaves, plain.style, plain.dispatch
         self.checks_addresses, self.checks_integers = plain.checks_addresses, plain.checks_integers
         self.absorbed = plain.absorbed
@@ -77,7 +77,7 @@ def twin(lowered: Lowered, prefix: str) -> Lowered:
         wrappers = tuple(twins[wrapper] for wrapper in function.wrappers)
         return replace(function, wrappers=wrappers, header=moved(function.header), find_shared=lambda: shared)
 
-    return Lowered(lowered.instruction, moved(lowered.header), tuple(map(of_function, lowered.functions)))
+    return Lowered(lowered.interface, moved(lowered.header), tuple(map(of_function, lowered.functions)))
 
 
 def _with_predicate(leaf: Leaf) -> Leaf:

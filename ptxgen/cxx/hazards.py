@@ -17,11 +17,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from ptxgen.api import leaves
 from ptxgen.core.conditions import Row
 from ptxgen.core.gates import Version
 from ptxgen.core.hazards import Hazard
 from ptxgen.core.model import Instruction
-from ptxgen.cxx import availability, leaves, printing, tags
+from ptxgen.cxx import availability, printing, tags
 from ptxgen.cxx.cases import Case
 from ptxgen.cxx.tags import Selector
 

@@ -1,4 +1,4 @@
-"""Lowers an instruction: sorts its leaves into overloads, and settles how those relate."""
+"""Lowers an instruction to C++: makes a wrapper of each overload, and settles how those relate."""
 
 from __future__ import annotations
 
@@ -7,12 +7,11 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from ptxgen.core.conditions import Row
-from ptxgen.core.model import Form, Instruction, Variant
-from ptxgen.core.product import Slot
-from ptxgen.cxx import availability, merge, sharing, typed
+from ptxgen.api import functions as api
+from ptxgen.api.functions import Interface, Overload
+from ptxgen.core.model import Form, Instruction
+from ptxgen.cxx import availability, merge, sharing
 from ptxgen.cxx.body import Body
-from ptxgen.cxx.leaves import Leaf, kind, leaves
 from ptxgen.cxx.names import Style
 from ptxgen.cxx.signature import Parameter
 from ptxgen.cxx.wrappers import Function, Wrapper
@@ -23,24 +22,25 @@ Called = Mapping[str, tuple[int, ...]]  # the names of some functions, each with
 
 
 @dataclass(frozen=True)
-class Site:
-    """One way to call one form: the overload to call, and the leaf that says which arguments that form takes.
+class Site(api.Site):
+    """One way to call one form from C++."""
 
-    A form can have several sites. `ld.global.L1::evict_first.b32` is both `ld(space_global, p, L1_evict_first)` and, as
-    `cuda::ptx` has it, `ld_L1_evict_first(space_global, p)`.
-    """
-
-    form: Form
     wrapper: Wrapper
-    leaf: Leaf
-    header: str
+
+    @property
+    def header(self) -> str:
+        return self.wrapper.function.header
 
 
 @dataclass(frozen=True, eq=False)
 class Lowered:
-    instruction: Instruction
+    interface: Interface
     header: str
     functions: tuple[Function, ...]
+
+    @property
+    def instruction(self) -> Instruction:
+        return self.interface.instruction
 
     @property
     def wrappers(self) -> list[Wrapper]:
@@ -48,36 +48,24 @@ class Lowered:
 
     def all_sites(self) -> Iterator[Site]:
         """Every call of every form, those kept for compatibility too."""
-        for function in self.functions:
-            for wrapper in function.wrappers:
-                for leaf in wrapper.leaves:
-                    yield from (Site(Form(leaf.variant, row), wrapper, leaf, function.header) for row in leaf.rows)
+        for wrapper in self.wrappers:
+            for leaf in wrapper.leaves:
+                yield from (Site(Form(leaf.variant, row), wrapper.overload, leaf, wrapper) for row in leaf.rows)
 
     @cached_property
-    def _first_sites(self) -> dict[tuple[Variant, Row], Site]:
-        def rank(site: Site) -> int:
-            calls = site.leaf.variant.calls
-            return calls.index(site.leaf.call) if len(calls) > 1 and site.leaf.call in calls else 0
-
-        return {(site.form.variant, site.form.row): site for site in sorted(self.all_sites(), key=rank, reverse=True)}
+    def _wrapper_of(self) -> dict[Overload, Wrapper]:
+        return {wrapper.overload: wrapper for wrapper in self.wrappers}
 
     def site(self, form: Form) -> Site:
         """The form's first call."""
-        return self._first_sites[form.variant, form.row]
+        site = self.interface.site(form)
+        return Site(form, site.overload, site.leaf, self._wrapper_of[site.overload])
 
 
 def lower(instruction: Instruction, style: Style, only: Called | None = None) -> Lowered:
     """With `only`, it has these functions and no others."""
-    groups: dict[tuple[str, ...], list[Leaf]] = {}
-    for variant in instruction.variants:
-        for leaf in leaves(variant):
-            groups.setdefault((leaf.function, *map(kind, leaf.arguments), *typed.exclusive_labels(leaf)), []).append(
-                leaf
-            )
-    by_name: dict[str, list[Wrapper]] = {}
-    for (name, *_), group in groups.items():
-        if only is None or name in only:
-            by_name.setdefault(name, []).extend(Wrapper(part, fixed, style) for part, fixed in _by_result(group))
+    interface = Interface.of(instruction, only)
+    by_name = {own.name: [Wrapper(overload, style) for overload in own.overloads] for own in interface.functions}
     for overloads in by_name.values():
         _forward(overloads)
         for wrapper in overloads:
@@ -104,7 +92,7 @@ def lower(instruction: Instruction, style: Style, only: Called | None = None) ->
         for name, found in by_name.items()
         for gate in [tables.targets.join(wrapper.gate for wrapper in found)]
     ]
-    return Lowered(instruction, f"{stem}.cuh", tuple(functions))
+    return Lowered(interface, f"{stem}.cuh", tuple(functions))
 
 
 def has_macro(function: str, style: Style) -> str:
@@ -149,24 +137,6 @@ def refuse_rival_claims(all_claims: Iterable[Claim]) -> None:
             other = f"{owner.instruction} ({owner.where})"
             problems.add(claim.where, f"the C++ signatures of {claim.function} are also claimed by {other}")
     problems.raise_any()
-
-
-def _by_result(group: list[Leaf]) -> list[tuple[list[Leaf], frozenset[int]]]:
-    """Parts the leaves that return nothing from the others, if one tag of theirs can tell the overloads apart."""
-    void, valued = ([leaf for leaf in group if (leaf.result is None) == wanted] for wanted in (True, False))
-    for n, argument in enumerate(group[0].arguments if void and valued else ()):
-        if isinstance(argument, Slot) and (family := argument.family):
-            own, others = (
-                {
-                    family.by_spelling[Form(leaf.variant, row)[leaf.arguments[n].name]]
-                    for leaf in part
-                    for row in leaf.rows
-                }
-                for part in (void, valued)
-            )
-            if len(own) == 1 and own.isdisjoint(others):
-                return [(valued, frozenset()), (void, frozenset([n]))]
-    return [(group, frozenset())]
 
 
 def _could_take(wrapper: Wrapper, other: Wrapper) -> bool:

@@ -9,9 +9,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ptxgen.api.leaves import Argument, Leaf, kind, varying
 from ptxgen.core.lines import Ref
 from ptxgen.core.product import Slot
-from ptxgen.cxx.leaves import Argument, Leaf, kind, varying
 
 # Fewer leaves than this are cheap, and read better with their asm in place.
 LEAST_WORTH_MERGING = 6

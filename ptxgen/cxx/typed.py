@@ -10,20 +10,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from ptxgen.api.leaves import Leaf
 from ptxgen.core.lines import Ref
 from ptxgen.core.meanings import Descriptor, Field, Label
 from ptxgen.core.operands import Operand
 from ptxgen.core.product import Slot
 from ptxgen.core.tables import Tables, Type
 from ptxgen.cxx import names
-from ptxgen.cxx.leaves import Leaf
 from ptxgen.errors import InputError, listing
-
-
-def exclusive_labels(leaf: Leaf) -> tuple[str, ...]:
-    """Leaves that differ in these are overloads of their own, each of which refuses the others' arguments."""
-    found = (leaf.variant.tables.meanings.get(operand.meaning) for operand in leaf.operands.values())
-    return tuple(meaning.name for meaning in found if isinstance(meaning, Label) and meaning.exclusive)
 
 
 def parameter_type(operand: Operand, leaves: Sequence[Leaf]) -> str:

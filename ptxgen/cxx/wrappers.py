@@ -6,6 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from ptxgen.api.functions import Overload
+from ptxgen.api.leaves import Leaf
 from ptxgen.core.gates import Gate
 from ptxgen.core.model import Variant
 from ptxgen.cxx import (
@@ -24,7 +26,6 @@ from ptxgen.cxx import (
 )
 from ptxgen.cxx import signature as signatures
 from ptxgen.cxx.cases import Dispatch
-from ptxgen.cxx.leaves import Leaf
 from ptxgen.cxx.names import Style
 from ptxgen.cxx.signature import Signature
 from ptxgen.spec.synopsis import Synopsis, synopsis
@@ -53,10 +54,10 @@ class Wrapper:
     function: Function  # set by the function that it is an overload of
     helper_prefix = ""  # starts the names of its functions in `detail`
 
-    def __init__(self, members: Sequence[Leaf], fixed_tags: frozenset[int], style: Style) -> None:
-        self.name, self.leaves, self.style = members[0].function, members, style
-        self.signature = signatures.build(members, fixed_tags)
-        self.dispatch = Dispatch(members, self.signature)
+    def __init__(self, overload: Overload, style: Style) -> None:
+        self.overload, self.name, self.leaves, self.style = overload, overload.name, overload.leaves, style
+        self.signature = signatures.build(overload)
+        self.dispatch = Dispatch(self.leaves, self.signature)
         self.checks_addresses = True  # whether its addresses must refuse other types, for another overload's sake
         self.checks_integers = False  # the same for integers, where another overload has a value in an address's place
         self.core: Wrapper | None = None  # the overload that it forwards to

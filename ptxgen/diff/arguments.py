@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from ptxgen.api.parameters import Parameter
+from ptxgen.core.classes import TypeClass
 from ptxgen.core.operands import Operand
-from ptxgen.cxx.wrappers import Wrapper
 
 _INTEGERS = ("unsigned", "signed", "integer")
 # Every value of a range up to this long is tried. A longer range has to lie within a single other one.
@@ -20,13 +21,8 @@ class Argument:
     default: int | None  # what a call gets that leaves it out
 
     @classmethod
-    def of(cls, wrapper: Wrapper, place: int, operand: Operand) -> Argument:
-        parameter = wrapper.signature.parameters[place]
-        # All forms behind one C++ function share its default, so it has none where they disagree.
-        column = (leaf.arguments[place] for leaf in wrapper.leaves)
-        defaults = {other.default for other in column if isinstance(other, Operand)} - {None}
-        default = defaults.pop() if parameter.default and len(defaults) == 1 else None
-        return cls(operand, parameter.kind == "value" and not parameter.checked, default)
+    def of(cls, parameter: Parameter, operand: Operand) -> Argument:
+        return cls(operand, parameter.kind == "value" and not parameter.selects, parameter.default)
 
     def loss(self, new: Argument) -> str:
         """What callers could pass here that `new` refuses or reads differently; empty if there is nothing."""
@@ -70,8 +66,8 @@ class Argument:
     @property
     def is_loose(self) -> bool:
         """Whether it takes any type of its size. A form for the argument's very type is tried first."""
-        type_ = self.operand.type
-        return type_ is not None and type_.kind in ("bits", "opaque") and not (self.operand.exact and type_.cxx)
+        own = TypeClass.of(self.operand)
+        return own is not None and own.goes_by_size
 
 
 def _other_traits(operand: Operand) -> Operand:

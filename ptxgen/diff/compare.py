@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import Protocol
 
 from ptxgen import bundled
+from ptxgen.api import cautions
+from ptxgen.api.functions import Interface
 from ptxgen.core.gates import Targets
-from ptxgen.cxx import cautions
-from ptxgen.cxx.lowering import Lowered
 from ptxgen.diff import prose, rendered, shared, sources
 from ptxgen.diff.callers import Comparison
 from ptxgen.diff.changes import KINDS, UNCLASSIFIED, Change, Diff
@@ -43,7 +43,7 @@ _UNDERSTOOD = frozenset(
 class Subject(Protocol):
     """What a comparison needs of a project. `ptxgen.Project` is one, and documents each member."""
 
-    def lowered(self, names: Iterable[str] = ()) -> list[Lowered]: ...
+    def interfaces(self, names: Iterable[str] = ()) -> list[Interface]: ...
 
     def render(self) -> object: ...
 
@@ -119,7 +119,7 @@ class _Review:
         explained = {"": list(self._of_shared_files())}
         for number, stem in enumerate(sorted(stems), 1):
             self.progress(f"comparing {number}/{len(stems)}: {stem}")
-            was, now = _lowered(self.old, old, stem), _lowered(self.new, new, stem)
+            was, now = _interface(self.old, old, stem), _interface(self.new, new, stem)
             explained[stem] = list(self._of_instruction(was, now))
             if now and stem in self.edited:
                 self.warnings += [*now.instruction.warnings, *cautions.of(now)]
@@ -145,9 +145,17 @@ class _Review:
                 entries = [shared.portable_entries(side.catalog) for side in (self.old, self.new)]
             yield from shared.of_portable(*entries)
 
-    def _of_instruction(self, old: Lowered | None, new: Lowered | None) -> Iterator[Change]:
+    def _of_instruction(self, old: Interface | None, new: Interface | None) -> Iterator[Change]:
         with self.old.blamed(), self.new.blamed():
-            changes = list(Comparison(old, new, self._common_targets, self._spellings).changes())
+            changes = list(
+                Comparison(
+                    old,
+                    new,
+                    (self.old.settings.namespace, self.new.settings.namespace),
+                    self._common_targets,
+                    self._spellings,
+                ).changes()
+            )
         yield from changes
         if old and new and (parts := prose.edited(old.instruction, new.instruction, bool(changes))):
             yield Change(new.instruction.name, "prose", False, detail=", ".join(parts))
@@ -266,9 +274,9 @@ def _placed(side: Side, in_one_place: bool) -> Settings:
     return Settings(**{name: place(value) for name, value in vars(side.settings).items()})  # type: ignore[arg-type]
 
 
-def _lowered(side: Side, project: Subject, stem: str) -> Lowered | None:
+def _interface(side: Side, project: Subject, stem: str) -> Interface | None:
     with side.blamed():
-        return project.lowered([stem])[0] if stem in side.catalog.stems else None
+        return project.interfaces([stem])[0] if stem in side.catalog.stems else None
 
 
 def _content(path: Path) -> bytes:

@@ -1,7 +1,7 @@
 """What callers can rely on, in a shape that does not depend on how a spec is laid out.
 
 A *call* is a function, its tags and the types of its arguments, such as `bfe(int, unsigned, unsigned)`. It reaches one
-form. The calls that differ only in their tags make an `Overload`, which answers for all of them at once.
+form. The calls that differ only in their tags make a `Branch`, which answers for all of them at once.
 """
 
 from __future__ import annotations
@@ -11,15 +11,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
+from ptxgen.api.functions import Function, Interface, Overload, Site
+from ptxgen.api.leaves import Leaf, kind
 from ptxgen.core.conditions import Row
 from ptxgen.core.lines import Open, Part, Ref
 from ptxgen.core.model import Form
 from ptxgen.core.operands import Operand
 from ptxgen.core.product import Slot
 from ptxgen.cxx import calls
-from ptxgen.cxx.leaves import Leaf, kind
-from ptxgen.cxx.lowering import Lowered, Site
-from ptxgen.cxx.wrappers import Wrapper
 from ptxgen.diff.arguments import Argument
 from ptxgen.dsl.spelling import python_call
 from ptxgen.match import operands
@@ -29,23 +28,25 @@ _SAME_ADDRESS = {"global": "generic", "cluster": "shared"}
 
 
 @dataclass(frozen=True, eq=False)
-class Overload:
-    wrapper: Wrapper
+class Branch:
+    """A leaf, as a branch of its overload."""
+
     leaf: Leaf
-    header: str
-    siblings: Sequence[Wrapper]  # all of the same name
+    overload: Overload
+    function: Function
+    namespace: str  # of the C++ calls
 
     @cached_property
     def outline(self) -> tuple[str, ...]:
-        """The function, and how each argument is passed. A call can only move between overloads that agree in this."""
+        """The function, and how each argument is passed. A call can only move between branches that agree in this."""
         passed = ("tag" if isinstance(given, Slot) else f"{kind(given)} {given.count}" for given in self.leaf.arguments)
         return (self.leaf.function, *passed)
 
     @cached_property
     def arguments(self) -> list[Argument]:
         """Without the tags."""
-        given = enumerate(self.leaf.arguments)
-        return [Argument.of(self.wrapper, place, operand) for place, operand in given if isinstance(operand, Operand)]
+        given = zip(self.overload.parameters, self.leaf.arguments, strict=True)
+        return [Argument.of(parameter, operand) for parameter, operand in given if isinstance(operand, Operand)]
 
     @cached_property
     def names(self) -> list[str]:
@@ -55,7 +56,7 @@ class Overload:
 
     @cached_property
     def result(self) -> object:
-        """Equal for two overloads that return the same type."""
+        """Equal for two branches that return the same type."""
         result = self.leaf.result
         return result and replace(result, name="", doc="")
 
@@ -134,24 +135,24 @@ def _register(reference: Ref) -> str:
 
 
 class Call(NamedTuple):
-    overload: Overload
+    branch: Branch
     row: Row
     tags: tuple[str, ...]
     asm: str  # equal for two calls that emit the same, whatever their operands are named
 
     @property
     def form(self) -> Form:
-        return Form(self.overload.leaf.variant, self.row)
+        return Form(self.branch.leaf.variant, self.row)
 
     @property
     def site(self) -> Site:
-        return Site(self.form, self.overload.wrapper, self.overload.leaf, self.overload.header)
+        return Site(self.form, self.branch.overload, self.branch.leaf)
 
     @property
     def as_cxx(self) -> str:
         """Such as `d = ptxgen::bfe(a, pos, len)`."""
-        result = self.overload.leaf.result
-        return (f"{result.name} = " if result else "") + calls.call(self.site)
+        result = self.branch.leaf.result
+        return (f"{result.name} = " if result else "") + calls.call_in(self.branch.namespace, self.site)
 
     @property
     def as_python(self) -> str:
@@ -168,17 +169,17 @@ class Call(NamedTuple):
         """With the operands' names, after a snippet's declarations."""
         declarations = (
             f".reg .{operand.register} {name}{f'<{operand.count}>' if operand.count else ''};"
-            for name, operand in self.overload.leaf.operands.items()
+            for name, operand in self.branch.leaf.operands.items()
             if operand.role == "local"
         )
         return " ".join([*declarations, self.form.ptx])
 
 
-def calls_of(lowered: Lowered | None) -> list[Call]:
+def calls_of(interface: Interface | None, namespace: str) -> list[Call]:
     return [
         call
-        for function in (lowered.functions if lowered else ())
-        for wrapper in function.wrappers
-        for leaf in wrapper.leaves
-        for call in Overload(wrapper, leaf, function.header, function.wrappers).calls()
+        for function in (interface.functions if interface else ())
+        for overload in function.overloads
+        for leaf in overload.leaves
+        for call in Branch(leaf, overload, function, namespace).calls()
     ]

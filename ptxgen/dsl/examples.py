@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import NamedTuple
 
+from ptxgen.api.functions import Interface, Site
 from ptxgen.core.conditions import Row
 from ptxgen.core.model import Form, Variant
-from ptxgen.cxx.lowering import Lowered, Site
 from ptxgen.dsl.spelling import python_call
 
 MOST_VARIANTS = 8
@@ -18,20 +18,17 @@ class Examples(NamedTuple):
     languages: str  # a sentence that says which kernel languages have the instruction
 
 
-def of(lowered: Lowered) -> Examples:
+def of(interface: Interface) -> Examples:
     """The plainest call of each variant. The first variant also shows how modifiers are passed."""
     sites: dict[Variant, Site] = {}
-    for function in lowered.functions:
-        for wrapper in function.wrappers:
-            for leaf in wrapper.leaves:
-                if leaf.variant not in sites:
-                    sites[leaf.variant] = Site(Form(leaf.variant, leaf.rows[0]), wrapper, leaf, function.header)
-    shown = [sites[variant] for variant in lowered.instruction.variants if variant in sites][:MOST_VARIANTS]
+    for overload, leaf in interface.leaves():
+        sites.setdefault(leaf.variant, Site(leaf.form, overload, leaf))
+    shown = [sites[variant] for variant in interface.instruction.variants if variant in sites][:MOST_VARIANTS]
     if shown and len(rows := shown[0].leaf.rows) > 1:
         richer = Form(shown[0].form.variant, min(rows, key=lambda row: abs(_filled(row) - _filled(rows[0]) - 2)))
         shown[1:1] = [replace(shown[0], form=richer)] if richer.row != rows[0] else []
     lines = [line for site in shown for line in (f"# {_title(site.form)}", python_call(site).statement())]
-    return Examples(lines, _languages(lowered))
+    return Examples(lines, _languages(interface))
 
 
 def _filled(row: Row) -> int:
@@ -47,9 +44,9 @@ def _title(form: Form) -> str:
     )
 
 
-def _languages(lowered: Lowered) -> str:
+def _languages(interface: Interface) -> str:
     found = set()
-    for variant in lowered.instruction.variants:
+    for variant in interface.instruction.variants:
         key = variant.reads([term.name for term in variant.elementwise.terms] if variant.elementwise else ["effect"])
         samples = dict(zip(map(key, variant.rows), variant.rows, strict=True)).values()
         found |= {Form(variant, row).is_elementwise for row in samples}

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from ptxgen.api.functions import Interface
+from ptxgen.api.leaves import Leaf
 from ptxgen.core.model import Variant
 from ptxgen.core.operands import Operand
-from ptxgen.cxx.leaves import Leaf
-from ptxgen.cxx.lowering import Lowered
 from ptxgen.dsl import spelling
 from ptxgen.dsl.runtime.tables import function_name, parameter_name
 
@@ -30,12 +30,11 @@ class Signature(NamedTuple):
     description: tuple[str, ...]  # the lines of a docstring
 
 
-def of(lowered: Lowered) -> dict[Signature, list[str]]:
+def of(interface: Interface) -> dict[Signature, list[str]]:
     """The functions' names, by their signature."""
     found: dict[Signature, list[str]] = {}
-    for function in lowered.functions:
-        leaves = [leaf for wrapper in function.wrappers for leaf in wrapper.leaves]
-        found.setdefault(_signature(leaves), []).append(function_name(function.name))
+    for function in interface.functions:
+        found.setdefault(_signature(function.leaves), []).append(function_name(function.name))
     return found
 
 

@@ -7,13 +7,13 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from ptxgen.api.functions import Site
+from ptxgen.api.leaves import Leaf
 from ptxgen.core.meanings import Label
 from ptxgen.core.model import Form
 from ptxgen.core.operands import Operand
 from ptxgen.core.product import Slot
 from ptxgen.core.tables import Family, Tag
-from ptxgen.cxx.leaves import Leaf
-from ptxgen.cxx.lowering import Site
 from ptxgen.dsl.runtime.tables import function_name, parameter_name
 
 POINTER_SPACES = ("generic", "global", "shared", "cluster")  # in the others, an address is a plain integer
@@ -82,7 +82,7 @@ def python_call(site: Site, pinned: bool = False) -> PythonCall:
 def _type_of_twin(site: Site) -> dict[str, str]:
     """A variant may repeat another's opcode for pointers of the other sign. A plain address reaches only that other."""
     form = site.form
-    for leaf in site.wrapper.leaves:
+    for leaf in site.overload.leaves:
         for name, slot in leaf.variant.product.slots.items():
             is_missing_type = name not in form.variant.product.slots and leaf.form[name] in form.variant.tables.types
             if is_missing_type and leaf.form[name] == form.opcode.rpartition(".")[2] and not form.variant.is_snippet:

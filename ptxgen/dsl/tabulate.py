@@ -6,6 +6,8 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from ptxgen import subset
+from ptxgen.api.functions import Interface
+from ptxgen.api.leaves import Leaf
 from ptxgen.core import advice, derived, operands, syntax
 from ptxgen.core.conditions import Row
 from ptxgen.core.gates import Gate
@@ -13,8 +15,6 @@ from ptxgen.core.hazards import Hazard
 from ptxgen.core.model import CARRY_FLAG, Call, Form, Instruction, Variant
 from ptxgen.core.product import FAILED, Let, picker
 from ptxgen.core.tables import Tables
-from ptxgen.cxx.leaves import Leaf
-from ptxgen.cxx.lowering import Lowered
 from ptxgen.dsl.patterns import Notation, choices, either
 from ptxgen.dsl.runtime import tables
 from ptxgen.dsl.spelling import short_name
@@ -64,12 +64,11 @@ def _key(form: Form, columns: Sequence[str]) -> str:
     return " ".join(form[name] or "none" for name in columns)
 
 
-def instruction(lowered: Lowered) -> tables.Instruction:
-    source = lowered.instruction
+def instruction(interface: Interface) -> tables.Instruction:
+    source = interface.instruction
     leaves: dict[Variant, list[Leaf]] = {variant: [] for variant in source.variants}
-    for wrapper in lowered.wrappers:
-        for leaf in wrapper.leaves:
-            leaves[leaf.variant].append(leaf)
+    for _, leaf in interface.leaves():
+        leaves[leaf.variant].append(leaf)
     gates: dict[str, tables.Gate] = {}
     # Neither DSL builds with -rdc or -G.
     hazards = {hazard.name: _hazard(hazard) for hazard in source.hazards if not hazard.flags}

@@ -65,8 +65,8 @@ class Packages:
     def of_instruction(self, lowered: Lowered) -> Iterator[File]:
         instruction = lowered.instruction
         module = module_name(instruction.stem)
-        table = self._render("table.py", instruction=instruction, table=tabulate.instruction(lowered))
-        stub = self._render("stub.pyi", instruction=instruction, signatures=signatures.of(lowered))
+        table = self._render("table.py", instruction=instruction, table=tabulate.instruction(lowered.interface))
+        stub = self._render("stub.pyi", instruction=instruction, signatures=signatures.of(lowered.interface))
         yield from self._in_each(f"_tables/{module}.py", table, instruction.source)
         yield from self._in_each(f"_stubs/{module}.pyi", stub, instruction.source)
 

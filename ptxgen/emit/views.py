@@ -69,7 +69,7 @@ class View:
 
     @cached_property
     def python(self) -> examples.Examples:
-        return examples.of(self.lowered)
+        return examples.of(self.lowered.interface)
 
     def of_group(self, group: str) -> View:
         return View(self.lowered, [part for part in self.parts if part.variant.group == group])

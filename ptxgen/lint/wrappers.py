@@ -7,9 +7,9 @@ import itertools
 import re
 from collections.abc import Iterator, Sequence
 
+from ptxgen.api.leaves import Leaf, leaves
 from ptxgen.core.model import CARRY_FLAG, Form, Instruction
 from ptxgen.core.product import Slot
-from ptxgen.cxx.leaves import Leaf, leaves
 from ptxgen.dsl.spelling import literal
 from ptxgen.lint.operations import Operation
 from ptxgen.match.matcher import Matcher

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from ptxgen.core.classes import TypeClass
 from ptxgen.core.operands import Operand
 from ptxgen.core.tables import Type
 from ptxgen.cxx import adapters, calls, guarded, names
 from ptxgen.cxx.adapters import Takes
-from ptxgen.cxx.demands import TypeClass
 from ptxgen.cxx.lowering import Site
 from ptxgen.cxx.signature import Parameter
 from ptxgen.migrate import literals, operands, values, vectors

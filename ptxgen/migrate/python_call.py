@@ -9,8 +9,8 @@ import struct
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from ptxgen.api.functions import Site
 from ptxgen.core.operands import Operand
-from ptxgen.cxx.lowering import Site
 from ptxgen.dsl.spelling import python_call
 from ptxgen.match import constraints, ptx_text
 from ptxgen.migrate.forms import DISCARDED

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from typing import Literal, Protocol, TypeVar
 
 from ptxgen import subset
+from ptxgen.api import cautions
+from ptxgen.api.leaves import leaves
 from ptxgen.cache.results import Remembered
 from ptxgen.core.conditions import Row
 from ptxgen.core.model import Variant
-from ptxgen.cxx import cautions
-from ptxgen.cxx.leaves import leaves
 from ptxgen.cxx.lowering import Claim, Lowered, claims, has_macro, lower_all
 from ptxgen.cxx.names import Style
 from ptxgen.dsl import tabulate
@@ -83,7 +83,7 @@ class RenderSpec:
             files.append(call_tests.header(lowered, renderer))
         if self.contents == "everything":
             files += [*renderer.docs(lowered), *workshop.packages.of_instruction(lowered)]
-        warnings = (*instruction.warnings, *cautions.of(lowered))
+        warnings = (*instruction.warnings, *cautions.of(lowered.interface))
         return Part(Entry.of(lowered.instruction), tuple(files), tuple(claims(lowered)), warnings)
 
     def answers(self, workshop: Workshop, part: Part) -> dict[object, Remembered]:

@@ -34,7 +34,7 @@ def sites(lowered: Lowered, thorough: bool = False, splicing: bool = True, sampl
             for case in [rng.choice(cases)] if sampled and not thorough else cases:
                 rows = case.leaf.rows if splicing else [case.rows[combination] for combination in case.everyday]
                 for row in rows if small or not rows else [rng.choice(rows)]:
-                    yield Site(Form(case.leaf.variant, row), wrapper, case.leaf, function.header)
+                    yield Site(Form(case.leaf.variant, row), wrapper.overload, case.leaf, wrapper)
 
 
 class Verdict(NamedTuple):

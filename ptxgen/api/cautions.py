@@ -4,18 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ptxgen.api.functions import Interface, Overload
+from ptxgen.api.leaves import Leaf
 from ptxgen.core.operands import Operand
-from ptxgen.cxx.leaves import Leaf
-from ptxgen.cxx.lowering import Lowered
-from ptxgen.cxx.signature import Signature
 from ptxgen.errors import Problem
 
 
-def of(lowered: Lowered) -> Iterator[Problem]:
-    for wrapper in lowered.wrappers:
-        for leaf in wrapper.leaves:
-            yield from _lost_defaults(leaf, wrapper.signature)
-            yield from _unpinned_order(leaf)
+def of(interface: Interface) -> Iterator[Problem]:
+    for overload, leaf in interface.leaves():
+        yield from _lost_defaults(leaf, overload)
+        yield from _unpinned_order(leaf)
 
 
 def _values(leaf: Leaf) -> list[Operand]:
@@ -23,7 +21,7 @@ def _values(leaf: Leaf) -> list[Operand]:
     return [arg for arg in leaf.arguments if isinstance(arg, Operand) and arg.role not in ("imm", "tie")]
 
 
-def _lost_defaults(leaf: Leaf, signature: Signature) -> Iterator[Problem]:
+def _lost_defaults(leaf: Leaf, overload: Overload) -> Iterator[Problem]:
     """C++ gives a default only to a value of a fixed type, and only if every later parameter has one."""
     values = _values(leaf)
     for position, operand in enumerate(values):
@@ -31,7 +29,7 @@ def _lost_defaults(leaf: Leaf, signature: Signature) -> Iterator[Problem]:
             continue
         if required := [later.name for later in values[position + 1 :] if later.default is None]:
             cause = f"{required[0]!r} follows it in the call and has none; put {operand.name!r} last with 'call:'"
-        elif not signature.parameters[leaf.arguments.index(operand)].default:
+        elif overload.parameters[leaf.arguments.index(operand)].default is None:
             cause = "its C++ type is not the same plain number in every call; declare it as 'u32', say"
         else:
             continue

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from operator import itemgetter
 
+from ptxgen.api import names
 from ptxgen.core import syntax
 from ptxgen.core.conditions import ALWAYS, Row
 from ptxgen.core.lines import Line
@@ -13,7 +14,6 @@ from ptxgen.core.model import Call, Form, Variant
 from ptxgen.core.operands import Operand
 from ptxgen.core.product import Slot
 from ptxgen.core.statement import Statement
-from ptxgen.cxx import names
 from ptxgen.errors import Invalid, located
 
 Argument = Slot | Operand
@@ -58,7 +58,7 @@ class Leaf:
 
 
 def kind(argument: Argument) -> str:
-    """How an argument is passed. Leaves that agree in this, and in their name, share one C++ function."""
+    """How an argument is passed. Leaves that agree in this, and in their name, share one overload."""
     if isinstance(argument, Slot):
         assert argument.family
         return f"tag {argument.family.name}"
