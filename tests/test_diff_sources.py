@@ -131,6 +131,30 @@ def test_a_table_that_changes_only_a_support_header_is_reported(repository):
     assert "+struct my_float;" in change.excerpt
 
 
+@pytest.mark.parametrize("folder", ["kernels", "ptx/kernels"], ids=["beside a project", "inside one"])
+def test_the_commit_that_starts_a_project_only_adds(repository, monkeypatch, folder):
+    write(repository / folder / "specs/clz.yaml", POPC.replace("popc", "clz"))
+    monkeypatch.chdir(repository / folder)
+    write("ptxgen.toml", 'specs = ["specs"]\nnamespace = "ours"\ntargets = ["sm_90"]\ntemplates = ["templates"]\n')
+    write("templates/cuda/umbrella.cuh.j2", "// ours\n")
+    assert kinds("HEAD") == [("clz", "added")]
+    commit_all(repository)
+    edit(Path("ptxgen.toml"), "ours", "later")
+    assert kinds("HEAD~1", "HEAD") == [("clz", "added")]
+
+
+@pytest.mark.parametrize(
+    ("earlier", "expected"),
+    [("README", []), ("generated/include/ptxgen/ptx.cuh", [("settings", "signature changed")])],
+)
+def test_the_first_settings_file_breaks_only_what_was_rendered_before(tmp_path, monkeypatch, earlier, expected):
+    monkeypatch.chdir(tmp_path)
+    write(earlier, "")
+    commit_all(tmp_path)
+    write("ptxgen.toml", 'namespace = "ours"\n')
+    assert kinds("HEAD") == expected
+
+
 def test_a_revision_has_the_specs_that_its_own_settings_name(repository):
     Path("specs").rename("instructions")
     edit(Path("ptxgen.toml"), '["specs"]', '["instructions"]')

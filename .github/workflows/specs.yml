@@ -5,6 +5,12 @@ on:
   push:
     branches: [main]
 
+env:
+  # What pip installs. Outside ptxgen's own repository, write "ptxgen[cuda] @ git+<the URL of ptxgen>@<a tag>".
+  PTXGEN: .[cuda]
+  # The folder that holds your ptxgen.toml.
+  PROJECT: .
+
 permissions:
   contents: read
 
@@ -24,26 +30,22 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
-          cache: pip
       - name: Install
         id: install
-        run: pip install '.[cuda,docs]'
+        run: pip install "$PTXGEN"
       - name: Summarise what changes for callers
         if: github.event_name == 'pull_request'
         run: |
           # A breaking change is for the reviewer to judge. Only specs that cannot be read fail this step.
           status=0
-          ptxgen diff HEAD^1 --format markdown >> "$GITHUB_STEP_SUMMARY" || status=$?
+          ptxgen -C "$PROJECT" diff HEAD^1 --format markdown >> "$GITHUB_STEP_SUMMARY" || status=$?
           if [ "$status" = 1 ]; then
             echo "::warning title=Breaking change::These specs break callers; see the job summary."
           else
             exit "$status"
           fi
-      - name: Check that generated/ is current
-        run: ptxgen render --check
+      - name: Check that the rendered files are current
+        run: ptxgen -C "$PROJECT" render --check
       - name: Verify with ptxas
         if: ${{ !cancelled() && steps.install.outcome == 'success' }}
-        run: ptxgen verify
-      - name: Build the docs
-        if: ${{ !cancelled() && steps.install.outcome == 'success' }}
-        run: sphinx-build -W -q -j auto docs build/html
+        run: ptxgen -C "$PROJECT" verify

@@ -129,6 +129,9 @@ class Revision:
             children.setdefault(folder or ".", []).append(name)
         return children
 
+    def has(self, path: PurePosixPath) -> bool:
+        return str(path) in self._entries
+
     def copy(self, path: PurePosixPath, to: Path, selection: Selection) -> None:
         """Writes the file at `path`, or the selected files below it, as plain files at `to`. It may not exist."""
         blobs: dict[Path, str] = {}

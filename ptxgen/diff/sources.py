@@ -28,6 +28,7 @@ class Side:
     settings: Settings  # with the paths at which this side's specs and templates can be read
     copy: Path | None = None  # where a revision's files were unpacked
     unpacked_sources: tuple[Path, ...] = ()
+    has_project: bool = True  # False for a revision with no settings, no specs and no rendered headers
 
     @property
     def used_by(self) -> tuple[Path, ...]:
@@ -83,7 +84,12 @@ def sides(old: str | Path, new: str | Path | None, settings: Settings, scratch: 
             return _of_folder(Path(name), present)
         return _of_revision(str(name), present, _flags(settings), copy)
 
-    return side(old, scratch / "old"), side(new, scratch / "new")
+    before, after = side(old, scratch / "old"), side(new, scratch / "new")
+    if not before.has_project:
+        # It has no callers yet that could break. All that counts is which specs the project starts with.
+        empty = replace(after.settings, specs=before.settings.specs if after.settings.specs else ())
+        before = replace(before, settings=empty, unpacked_sources=after.unpacked_sources)
+    return before, after
 
 
 def _is_bundle(folder: Path) -> bool:
@@ -143,18 +149,25 @@ def _of_revision(name: str, present: Settings, flags: dict[str, object], copy: P
     repository = _repository(given, revision)
     unpacker = _Unpacker(Revision(repository, repository.commit(revision)), copy)
     with Side(name, present, copy).blamed():
-        settings = (unpacker.settings() or Settings()).override(**flags)
+        own = unpacker.settings()
+    settings = (own or Settings()).override(**flags)
     specs = (repository.top / inside,) if inside else settings.specs or present.specs
     folders = tuple(map(unpacker.specs, specs))
     for folder, unpacked in zip(specs, folders, strict=True):
         if not _has_specs(unpacked) and (inside or not folder.is_dir()):
             where = inside or os.path.relpath(folder, repository.top)
             raise InputError.of(f"{revision} has no spec files in {where}; name their folder with --specs")
-    side = Side(
-        name, replace(settings, specs=folders, templates=tuple(map(unpacker.templates, settings.templates))), copy
-    )
+    has_project = bool(own) or any(map(_has_specs, folders)) or unpacker.has(settings.out / "include" / "ptxgen")
+    templates = tuple(map(unpacker.templates, settings.templates))
+    side = Side(name, replace(settings, specs=folders, templates=templates), copy, has_project=has_project)
     with side.blamed():
         return replace(side, unpacked_sources=unpacker.sources(settings.used_by))
+
+
+def _is_of_another_project(folder: Path) -> bool:
+    """Whether a folder above the current one has settings of its own today, which nearer ones hide."""
+    theirs, ours = settings_file(folder), settings_file()
+    return bool(theirs and ours and theirs.parent == folder and not theirs.samefile(ours))
 
 
 @dataclass(frozen=True)
@@ -179,9 +192,13 @@ class _Unpacker:
             for name in SETTINGS_FILES:
                 self.revision.copy(folder / name, self.copy / folder / name, Selection())
             if (path := settings_file(self.copy / folder)) and path.parent == self.copy / folder:
-                return read(path, self.revision.repository.top / folder)
+                today = self.revision.repository.top / folder
+                return None if _is_of_another_project(today) else read(path, today)
         outer = settings_file()
         return read(outer) if outer and self._inside(outer) is None else None
+
+    def has(self, path: Path) -> bool:
+        return (inside := self._inside(path)) is not None and self.revision.has(inside)
 
     def specs(self, folder: Path) -> Path:
         if (inside := self._inside(folder)) is None:
