@@ -1,4 +1,4 @@
-# find_package(ptxgen CONFIG), with ptxgen_DIR set to what `ptxgen --cmake-dir` prints, gives:
+# find_package(ptxgen CONFIG) and FetchContent give:
 #
 #   ptxgen::ptxgen    an interface target for the ready headers
 #
@@ -36,7 +36,8 @@ endif()
 
 # The command of the environment that holds this file comes before any on PATH.
 find_program(PTXGEN_EXECUTABLE ptxgen
-  HINTS "${CMAKE_CURRENT_LIST_DIR}/../../../../../../bin" "${CMAKE_CURRENT_LIST_DIR}/../../../../../Scripts"
+  HINTS ${_ptxgen_scripts} # from signposts/locate.cmake
+    "${CMAKE_CURRENT_LIST_DIR}/../../../../../../bin" "${CMAKE_CURRENT_LIST_DIR}/../../../../../Scripts"
   DOC "The ptxgen command")
 
 function(_ptxgen_run result)
@@ -88,8 +89,9 @@ function(_ptxgen_render_on_change name out)
   add_dependencies(${name} ${name}_ptxgen_render)
 endfunction()
 
-# Makes the build configure again, and so render, when an input has changed.
-function(_ptxgen_configure_on_change)
+# Makes the build configure again, and so render, when an input has changed or a header is gone.
+function(_ptxgen_configure_on_change out)
+  file(GLOB_RECURSE watched CONFIGURE_DEPENDS "${out}/include/*.cuh")
   _ptxgen_run(inputs ${ARGN} --list-inputs)
   string(REPLACE "\n" ";" inputs "${inputs}")
   foreach(input IN LISTS inputs)
@@ -100,6 +102,19 @@ function(_ptxgen_configure_on_change)
   endforeach()
 endfunction()
 
+# A fetched copy of ptxgen has no command of its own, and one of another version would render other headers.
+function(_ptxgen_check_command)
+  include("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/ptxgenConfigVersion.cmake")
+  set(advice "Install ptxgen ${PACKAGE_VERSION} with pip, and put it on PATH or set PTXGEN_EXECUTABLE.")
+  if(NOT PTXGEN_EXECUTABLE)
+    message(FATAL_ERROR "ptxgen_render needs the ptxgen command. ${advice}")
+  endif()
+  execute_process(COMMAND ${PTXGEN_EXECUTABLE} --version OUTPUT_VARIABLE said OUTPUT_STRIP_TRAILING_WHITESPACE)
+  if(NOT said MATCHES "^ptxgen ${PACKAGE_VERSION}")
+    message(FATAL_ERROR "`${PTXGEN_EXECUTABLE} --version` gives '${said}'. ${advice}")
+  endif()
+endfunction()
+
 # The first render is part of configuring, so the headers exist for editors before the first build.
 function(ptxgen_render name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "BUNDLED" "NAMESPACE;INCLUDE_PREFIX;OUT"
@@ -107,9 +122,7 @@ function(ptxgen_render name)
   if(arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "ptxgen_render: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
   endif()
-  if(NOT PTXGEN_EXECUTABLE)
-    message(FATAL_ERROR "ptxgen_render needs the ptxgen command; put it on PATH or set PTXGEN_EXECUTABLE")
-  endif()
+  _ptxgen_check_command()
   if(NOT arg_OUT)
     set(arg_OUT "ptxgen/${name}")
   endif()
@@ -135,7 +148,7 @@ function(ptxgen_render name)
   # Not every generator reads a depfile before CMake 3.21, and only one rule may claim the headers of a folder.
   get_property(claimed GLOBAL PROPERTY _PTXGEN_OUTPUT_FOLDERS)
   if(CMAKE_VERSION VERSION_LESS 3.21 OR out IN_LIST claimed)
-    _ptxgen_configure_on_change(${options})
+    _ptxgen_configure_on_change("${out}" ${options})
   else()
     set_property(GLOBAL APPEND PROPERTY _PTXGEN_OUTPUT_FOLDERS "${out}")
     _ptxgen_render_on_change(${name} "${out}" ${options})

@@ -39,6 +39,15 @@ def roots(settings: Settings) -> list[Path]:
     return [path.resolve() for path in found]
 
 
+def outputs(out: Path, rendered: Sequence[str]) -> list[Path]:
+    """What tells a build that a rendered file is gone: the file's folder, whose time then changes.
+
+    Naming the files would make a circle in a build that lists them as products. Only those right in `out` stand for
+    themselves, since `out` may be a folder that the build writes to.
+    """
+    return sorted({_absolute(out / (path.rpartition("/")[0] or path)) for path in rendered})
+
+
 def _sources(used_by: Sequence[Path]) -> list[Path]:
     """What `--used-by` reads. A folder counts if it has a source below it, so the output's does not."""
     if not used_by:
@@ -61,7 +70,8 @@ def _escaped(path: Path) -> str:
 
 def write(depfile: Path, stamp: Path | None, sources: Sequence[Path]) -> None:
     """Writes a rule that makes the stamp, or else the depfile itself, depend on the sources, and touches it."""
-    target, names = stamp or depfile, [_escaped(source) for source in sources]
+    target = stamp or depfile
+    names = [_escaped(source) for source in sources if source != _absolute(target)]
     rule = " \\\n  ".join([f"{_escaped(target)}:", *names])
     # An empty rule for each source lets Make go on when that source has been deleted.
     text = "\n".join([rule, "", *(f"{name}:" for name in names), ""])

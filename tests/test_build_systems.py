@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import re
+import shutil
 import sys
 import textwrap
 from concurrent.futures import ProcessPoolExecutor
@@ -80,6 +81,11 @@ def test_the_documented_rule_renders_when_an_input_changes(program, script, tmp_
     assert renders() and (headers / "clz.cuh").exists()
     (folder / "specs/popc.yaml").unlink()
     assert renders() and not (headers / "popc.cuh").exists()
+    assert not renders()
+    shutil.rmtree(folder / "generated")
+    assert renders() and (headers / "clz.cuh").exists()
+    (headers / "clz.cuh").unlink()
+    assert renders() and (headers / "clz.cuh").exists()
     assert not renders()
 
 

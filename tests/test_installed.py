@@ -16,7 +16,8 @@ from tests.python.test_packages import ptx_of_program
 
 pytestmark = pytest.mark.xdist_group("installed")
 
-_SOURCES = ("ptxgen", "specs", "templates", "cmake", "generated", "pyproject.toml", "README.md", "LICENSE")
+_FOLDERS = ("ptxgen", "specs", "templates", "cmake", "generated")
+_SOURCES = (*_FOLDERS, "CMakeLists.txt", "pyproject.toml", "README.md", "LICENSE")
 
 
 class Installation:
@@ -176,10 +177,57 @@ def test_cmake_renders_again_when_a_spec_changes(from_wheel, generator, program,
     assert "%lanemask_lt" in (log := built())
     assert "PTXGEN_ALLOW_MULTICAST_ADVISORY" in log, "the ready headers' hazard warnings reach a CMake build"
     assert "Building" not in (log := built()) and "Rendering" not in log
+    shutil.rmtree(build / "ptxgen")
+    assert "%lanemask_lt" in built() and (build / "ptxgen/few_ptx/include/few/bfi.cuh").exists()
     edit(source / "specs" / "lane_rank.yaml", "%lanemask_lt", "%lanemask_gt")
     assert "%lanemask_gt" in built()
     (source / "specs" / "broken.yaml").write_text("format: 1\nefect: pure\n")
     assert "broken.yaml:2:1: error: unknown key 'efect'" in built(status=2 if program == "make" else 1)
+
+
+USER_OF_HEADERS = """\
+cmake_minimum_required(VERSION 3.18)
+project(user NONE)
+{get_ptxgen}
+{render}
+file(GENERATE OUTPUT include.txt CONTENT "$<TARGET_PROPERTY:ptxgen::ptxgen,INTERFACE_INCLUDE_DIRECTORIES>")
+"""
+
+
+def configure(folder, get_ptxgen, *flags, render="ptxgen_render(few INSTRUCTIONS bfi)", path=os.defpath, status=0):
+    """CMake's log. By default no ptxgen is on PATH."""
+    (folder / "CMakeLists.txt").write_text(USER_OF_HEADERS.format(get_ptxgen=get_ptxgen, render=render))
+    command = (toolchains.tool("cmake"), "-S", folder, "-B", folder / "build", *flags)
+    return " ".join(run(*command, env={"PATH": path}, status=status).split())
+
+
+@pytest.mark.parametrize("by", ["prefix", "site-packages", "PATH"])
+def test_cmake_finds_the_installed_package(from_wheel, by, tmp_path):
+    (packages,) = from_wheel.folder.glob("lib/*/site-packages")
+    if by == "PATH":
+        configure(tmp_path, "find_package(ptxgen 0.2 REQUIRED)", path=f"{from_wheel.command.parent}:{os.defpath}")
+    else:
+        prefix = from_wheel.folder if by == "prefix" else packages
+        configure(tmp_path, "find_package(ptxgen 0.2 REQUIRED)", f"-DCMAKE_PREFIX_PATH={prefix}")
+    include = Path((tmp_path / "build/include.txt").read_text())
+    assert include.is_relative_to(packages) and (include / "ptxgen/bfe.cuh").exists()
+    assert (tmp_path / "build/ptxgen/few/include/ptxgen/bfi.cuh").exists()
+
+
+def test_cmake_fetches_the_repository(from_wheel, clone, tmp_path):
+    fetch = f"""include(FetchContent)
+        FetchContent_Declare(ptxgen GIT_REPOSITORY {clone.as_uri()} GIT_TAG main)
+        FetchContent_MakeAvailable(ptxgen)"""
+    configure(tmp_path, fetch, render="")
+    include = Path((tmp_path / "build/include.txt").read_text())
+    assert include.is_relative_to(tmp_path) and (include / "ptxgen/bfe.cuh").exists()
+
+    assert "ptxgen_render needs the ptxgen command" in configure(tmp_path, fetch, status=1)
+    (older := tmp_path / "older").write_text("#!/bin/sh\necho ptxgen 0.1.0\n")
+    older.chmod(0o755)
+    assert "gives 'ptxgen 0.1.0'" in configure(tmp_path, fetch, f"-DPTXGEN_EXECUTABLE={older}", status=1)
+    configure(tmp_path, fetch, f"-DPTXGEN_EXECUTABLE={from_wheel.command}")
+    assert (tmp_path / "build/ptxgen/few/include/ptxgen/bfi.cuh").exists()
 
 
 def test_ci_tests_with_what_the_readme_installs():

@@ -105,20 +105,20 @@ def render_command(
         for path in depfile.roots(projects[0]) if list_inputs else _headers(projects[0]):
             click.echo(os.fsencode(path.as_posix()))
         return
-    stale = [settings for settings in projects if not _render(settings, check, jobs)]
-    if depfile_path:
-        depfile.write(depfile_path, stamp, depfile.inputs(projects[0]))
+    stale = [settings for settings in projects if not _render(settings, check, jobs, depfile_path, stamp)]
     if stale:
         click.echo(f"To mend this, run: {_command(flags | {'all_projects': searches})}")
         context.exit(FINDING)
 
 
-def _render(settings: Settings, check: bool, jobs: int | None) -> bool:
+def _render(settings: Settings, check: bool, jobs: int | None, depfile_path: Path | None, stamp: Path | None) -> bool:
     """Whether the output is now up to date."""
     with status_line("starting") as progress:
         changes = project_of(settings, Cache.of_user(settings), _processes(jobs)).render(check, progress)
     single = settings.single_header
     out, name = single.parent if single else settings.out, single or settings.out
+    if depfile_path:
+        depfile.write(depfile_path, stamp, depfile.inputs(settings) + depfile.outputs(out, changes.present))
     if not check:
         written = counted(len(changes.written), "file")
         click.echo(f"{name}: {written} written, {len(changes.removed)} removed, {changes.unchanged} unchanged")

@@ -10,7 +10,7 @@ import os
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ptxgen.errors import InputError, Location, Problems
@@ -46,6 +46,7 @@ class Changes:
     written: tuple[str, ...]
     removed: tuple[str, ...]
     unchanged: int
+    present: tuple[str, ...] = field(default=(), compare=False, repr=False)  # the written and the unchanged
 
     @property
     def stale(self) -> tuple[str, ...]:
@@ -114,7 +115,7 @@ def synchronise(out: Path, files: Sequence[File], prunable: Iterable[str], check
             _remove(out, removed, {path.partition("/")[0] for path in wanted})
     except OSError as error:
         raise InputError.of(f"cannot write {error.filename or out}: {error.strerror}") from None
-    return Changes(tuple(file.path for file in pending), tuple(removed), len(files) - len(pending))
+    return Changes(tuple(file.path for file in pending), tuple(removed), len(files) - len(pending), tuple(wanted))
 
 
 def _holds(path: str, content: bytes) -> bool:

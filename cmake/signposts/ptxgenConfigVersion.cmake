@@ -1,0 +1,2 @@
+include("${CMAKE_CURRENT_LIST_DIR}/locate.cmake")
+include("${_ptxgen_package}/ptxgenConfigVersion.cmake")
