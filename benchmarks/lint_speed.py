@@ -36,20 +36,20 @@ SHAPES = {
 SIZE = 200
 
 
-def cost(path):
+def cost(path, tool="lint"):
     """CPU seconds, and the peak memory in MB."""
-    command = [sys.executable, "-m", "ptxgen", "lint", path]
+    command = [sys.executable, "-m", "ptxgen", tool, path]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
-    assert os.waitstatus_to_exitcode(status) in (0, 1), f"ptxgen lint {path} failed"
+    assert os.waitstatus_to_exitcode(status) in (0, 1), f"ptxgen {tool} {path} failed"
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
-def seconds_for(files):
+def seconds_for(files, tool="lint"):
     with tempfile.TemporaryDirectory() as folder:
         for name, text in files.items():
             Path(folder, name).write_text(text)
-        return cost(folder)[0]
+        return cost(folder, tool)[0]
 
 
 def main():

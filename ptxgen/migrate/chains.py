@@ -23,6 +23,10 @@ def _gives(analysis: Analysis) -> bool:
     return _roles(analysis)[-1:] in (["out"], ["inout"])
 
 
+def _is_open_ended(links: Sequence[Analysis]) -> bool:
+    return _takes(links[0]) or _gives(links[-1])
+
+
 def chains(statements: Sequence[Analysis], model: SourceModel) -> list[list[int]]:
     """Each as the starts of its statements.
 
@@ -35,7 +39,7 @@ def chains(statements: Sequence[Analysis], model: SourceModel) -> list[list[int]
     in_macros = by_owner.pop(None, [])
     found = list(by_owner.values())
     if any(map(_takes, (*in_macros, *(links[0] for links in found)))) or in_macros:
-        open_ended = [links for links in found if _takes(links[0]) or _gives(links[-1])]
-        found = [links for links in found if links not in open_ended]
+        open_ended = list(filter(_is_open_ended, found))
+        found = [links for links in found if not _is_open_ended(links)]
         found.append([*in_macros, *(link for links in open_ended for link in links)])
     return [sorted(link.asm.start for link in links) for links in found if any(map(_takes, links))]

@@ -7,8 +7,9 @@ from collections.abc import Iterable, Sequence
 
 from ptxgen.match.matcher import Matcher
 from ptxgen.migrate import chains, layout, scopes, sides, steps
+from ptxgen.migrate.dead_branches import DeadBranches
 from ptxgen.migrate.model import Left, NewSpec, Replacement
-from ptxgen.migrate.place import Place, TypeNames
+from ptxgen.migrate.place import Place
 from ptxgen.migrate.registers import Line
 from ptxgen.migrate.repetition import Repetition
 from ptxgen.migrate.scopes import Shared
@@ -16,11 +17,14 @@ from ptxgen.migrate.sides import MacroUses
 from ptxgen.migrate.snippets import Snippets
 from ptxgen.migrate.statement import Code, Translation
 from ptxgen.migrate.structure import Structure
+from ptxgen.migrate.type_names import TypeNames
 from ptxgen.migrate.values import VARIABLES, Speller, holder
 from ptxgen.migrate.wrappers import Wrappers
 from ptxgen.source import cxx, foreign
 from ptxgen.source.analysis import Analysis
 from ptxgen.source.cxx_model import model
+
+MAX_INSTRUCTIONS = 500  # of one statement, since each of its operands is compared with the others
 
 
 class CxxFile:
@@ -37,6 +41,7 @@ class CxxFile:
         self._scan = cxx.scan(self._source)
         self._repetition = Repetition(self._model, self._scan.statements)
         self._type_names = TypeNames(self._model)
+        self._dead_branches = DeadBranches(self._model)
         self._links: set[int] = set()  # the starts of the statements that pass a carry to each other
 
     def results(self) -> dict[int, Replacement | Left]:
@@ -56,10 +61,10 @@ class CxxFile:
                 results.setdefault(start, self._replacement(found, shared.get(start)))
             except Left as reason:
                 results[start] = reason.with_traceback(None)
-        groups = [
-            ([*group.members, *(start for start in unread if group.start < start < group.end)], "registers or braces")
-            for group in {id(entry.group): entry.group for entry in shared.values()}.values()
-        ]
+        groups = []
+        for group in dict.fromkeys(entry.group for entry in shared.values()):
+            unread_inside = (start for start in unread if group.start < start < group.end)
+            groups.append(([*group.members, *unread_inside], "registers or braces"))
         self._keep_together(results, [*groups, *((chain, "a carry") for chain in carry_chains)])
         return results
 
@@ -68,16 +73,18 @@ class CxxFile:
         joined: dict[int, set[int]] = {}
         shares: dict[int, str] = {}
         for members, what in groups:
-            whole = {other for start in members for other in joined.get(start, [start])}
+            earlier = {id(joined[start]): joined[start] for start in members if start in joined}
+            whole = set(members).union(*earlier.values())
             joined |= dict.fromkeys(whole, whole)
             shares |= dict.fromkeys(members, what)
         for whole in {id(whole): whole for whole in joined.values()}.values():
             left = min((start for start in whole if isinstance(results[start], Left)), default=None)
+            first = min(whole)
             for start in whole:
                 if not isinstance(result := results[start], Replacement):
                     continue
                 if left is None:
-                    result.group = min(whole)
+                    result.group = first
                 else:
                     line = self._source.location(left).line
                     results[start] = Left(f"it shares {shares[start]} with the statement in line {line}, which stays")
@@ -88,14 +95,17 @@ class CxxFile:
         if shared and shared.group.fault:
             raise Left(shared.group.fault)
         place = Place(readings, self._model)
-        steps.check(analysis := place.analysis)
+        analysis = place.analysis
+        if len(analysis.instructions) > MAX_INSTRUCTIONS:
+            raise Left(f"it has more than {MAX_INSTRUCTIONS} instructions")
+        steps.check(analysis)
         if place.macro and shared:
             raise Left("it is in a macro, and shares registers with other statements")
         self._check_side(place)
         code, notes, spec = self._code(place, shared)
         if any(note.startswith(steps.LOOSER) for note in notes) or (analysis.asm.volatile and not code.calls):
-            self._check_repetition(place, is_empty=not (code.lines or shared))
-        if code.has_open_immediate and place.may_be_dead():
+            self._check_repetition(place, is_empty=code.computes_nothing and not shared)
+        if code.has_open_immediate and any(self._dead_branches.may_skip(use.site) for use in place.uses):
             raise Left("a wrapper checks its constant even in a branch that is never taken; use `if constexpr`")
         speller = Speller(self._wrappers.bundled_style, self._type_names.at(place.start))
         declared = [

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import re
 from collections import defaultdict
@@ -50,7 +51,7 @@ def _edit(structure: Structure, start: int, uses: Sequence[int], headers: set[st
     block = "".join(line + newline for line in lines)
     if position == 0:
         return Edit(0, 0, block + newline)
-    if not text[:position].endswith("\n"):  # the file ends here
+    if text[position - 1] != "\n":  # the file ends here
         return Edit(position, position, newline + block)
     return Edit(position, position, block if follows in ("include", "") else newline + block)
 
@@ -60,8 +61,9 @@ def _is_settled(condition: Condition, structure: Structure, start: int, end: int
     names = conditions.names(condition)
     if any(name in structure.directives.macros for name in names):
         return False
-    includes = (mark for mark in structure.marks if mark["directive"] and start <= mark.start() < end)
-    return all(name.startswith("__") for name in names) or not any("include" in mark[0] for mark in includes)
+    between = itertools.takewhile(lambda mark: mark.start() < end, structure.marks_from(start))
+    includes = (mark for mark in between if mark["directive"] and "include" in mark[0])
+    return all(name.startswith("__") for name in names) or not any(includes)
 
 
 def _spelled(condition: Condition, is_alone: bool) -> str:
@@ -124,7 +126,7 @@ class Includers:
             keyword, rest = directive_parts(mark[0])
             if keyword == "include":
                 name = rest.strip('<>"')
-                entry = structure.source.path, name, mark.start(), structure.is_nested(mark.start())
+                entry = structure.source.path, name, mark.start(), structure.is_enclosed(mark.start())
                 self._by_name[name.rpartition("/")[2]].append(entry)
 
     def around(self, path: Path) -> Iterator[tuple[Path, int]]:

@@ -37,7 +37,7 @@ class Migrator:
         self._migration = Migration()
         self._conversions: list[Conversion] = []
         self._includers = includes.Includers()
-        self._structures: dict[Path, Structure] = {}  # of the files that may change
+        self._sources: dict[Path, Source] = {}  # of the files that may change
 
     def run(
         self,
@@ -81,13 +81,13 @@ class Migrator:
                 needs[conversion.source][conversion.start] = conversion.replacement.headers
         for source, own in [(source, set[str]().union(*own.values())) for source, own in needs.items()]:
             for path, offset in self._includers.around(source.path):
-                needs[self._structure(path).source].setdefault(offset, set()).update(own)
+                needs[self._source(path)].setdefault(offset, set()).update(own)
         for source, needed in needs.items():
-            edits[source][:0] = includes.edits(self._structure(source.path), needed)
+            edits[source][:0] = includes.edits(Structure(source), needed)
         return dict(edits)
 
-    def _structure(self, path: Path) -> Structure:
-        return self._structures.get(path) or self._structures.setdefault(path, Structure(files.read(path)))
+    def _source(self, path: Path) -> Source:
+        return self._sources.get(path) or self._sources.setdefault(path, files.read(path))
 
     def _results(self, source: Source, macro_uses: MacroUses) -> dict[int, Replacement | Left]:
         tools = self._catalog.matcher, self._wrappers, self._snippets
@@ -97,7 +97,7 @@ class Migrator:
             return PythonFile(source, *tools).results() if python.may_hold_asm(source) else {}
         self._includers.note(structure := Structure(source))
         if results := CxxFile(structure, macro_uses, *tools).results() if "asm" in source.text else {}:
-            self._structures[source.path] = structure
+            self._sources[source.path] = source
         return results
 
     def _plan(self, source: Source, macro_uses: MacroUses) -> None:

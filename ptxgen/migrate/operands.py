@@ -29,6 +29,8 @@ def value(expression: Expression, register: str, model: SourceModel) -> Value:
         own = expression.value
         printed = own.cast(own.bits, is_signed=True).value if own else None
         return Value(text, register, type_.decayed, precedence, printed, expression)
+    if register.startswith("f") and not type_.name:  # only integers make bit-fields
+        expression = replace(expression, facts=replace(expression.facts, may_be_bit_field=False))
     is_other_kind = (type_.number or type_.is_integral or type_.levels) and type_.is_float != register.startswith("f")
     if is_other_kind or type_.decayed.bits not in (None, int(register[1:]) if register != "pred" else 8):
         raise Left(f"the type of {text} does not fit its constraint, which only clang lets pass")
@@ -47,7 +49,7 @@ def in_every_use(written: Expression, uses: Sequence[Expression]) -> Expression:
         storage=OPAQUE.storage if any(use.facts.storage for use in uses) else None,
         reads=reads,
         has_effects=any(use.facts.loaded.has_effects for use in uses),
-        is_bit_field=any(use.facts.is_bit_field for use in uses),
+        may_be_bit_field=any(use.facts.may_be_bit_field for use in uses),
     )
     precedence = min(own.precedence for own in (written, *uses))
     return replace(written, facts=facts, precedence=precedence, names=written.names.union(*(use.names for use in uses)))
@@ -69,11 +71,8 @@ def _element(expression: Expression, model: SourceModel) -> Element | None:
         member = tree.text(tree.field(node, "field"))
         text = f"*{tree.text(whole)}" if tree.operator(node) == "->" else base.text
         is_variable = tree.operator(node) == "->" or base.facts.storage
-        return (
-            Element(text, type_, "", "xyzw".index(member))
-            if is_variable and type_.vector and expression.type.number
-            else None
-        )
+        is_of_a_vector = is_variable and type_.vector and expression.type.number
+        return Element(text, type_, "", "xyzw".index(member)) if is_of_a_vector else None
     indices = tree.children(tree.field(node, "indices"))
     if len(base.type.levels) != 1 or len(indices) != 1 or base.precedence is Precedence.COMMA:
         return None

@@ -43,9 +43,8 @@ class Order:
         returns. With `is_one_call`, the code is one call that always runs, and evaluates each argument once.
         """
         self._analysis, self._steps, self._initialised = analysis, steps, initialised
-        self._expressions = {
-            r: value.expression for r, value in operands.items() if value.expression and not value.is_constant
-        }
+        variables = {register: value for register, value in operands.items() if not value.is_constant}
+        self._expressions = {register: value.expression for register, value in variables.items() if value.expression}
         self._returned = returned
         self._reads: dict[str, list[int]] = defaultdict(list)  # a position for each time that a register is read
         self._writes: dict[str, list[_Moment]] = defaultdict(list)
@@ -72,6 +71,10 @@ class Order:
 
     def is_read(self, register: str) -> bool:
         return bool(self._reads[register])
+
+    def is_used(self, operand: str) -> bool:
+        """Whether the code evaluates it."""
+        return self.is_read(operand) or bool(self._writes[operand]) or operand in self.held or operand in self.staged
 
     def _facts(self, register: str) -> Facts:
         return self._expressions[register].facts
@@ -118,7 +121,7 @@ class Order:
         """Whether it is a plain number that nothing but this operand of the statement stores to."""
         facts, storage = self._facts(output), self._storage(output)
         others = (other for other in self._analysis.outputs if other != output)
-        is_plain = storage.is_private and facts.type.number and not facts.is_bit_field
+        is_plain = storage.is_private and facts.type.number and not facts.may_be_bit_field
         return bool(is_plain) and not any(storage.overlaps(self._storage(other)) for other in others)
 
     def _can_be_stored_at_once(self, output: str) -> bool:
@@ -129,7 +132,7 @@ class Order:
         is_scratch = is_tied or len(writes) > 1 or any(position > first for position in self._reads[output])
         if is_scratch and not self._is_like_a_register(output):
             return False
-        if facts.is_bit_field and output not in self._returned:  # no reference can be bound to it
+        if facts.may_be_bit_field and output not in self._returned:  # no reference can be bound to it
             return False
         if not storage.is_private and any(position > first for position in self._touching):
             return False

@@ -6,23 +6,18 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
-
-from tree_sitter import Node
 
 from ptxgen.migrate import layout, operands
 from ptxgen.migrate.model import Left
 from ptxgen.migrate.registers import Line
 from ptxgen.migrate.values import Value
-from ptxgen.source import cxx, tree
+from ptxgen.source import cxx
 from ptxgen.source.analysis import Analysis
 from ptxgen.source.cxx_model import Expression, SourceModel
-from ptxgen.source.functions import Function
-from ptxgen.source.model import Asm, Condition, Source
+from ptxgen.source.model import Asm, Source
 from ptxgen.source.tokens import DIRECTIVE, tokens
 
 _NEVER_INCLUDED = (".cu", ".cpp", ".cc", ".cxx", ".hip")
-_MAY_SKIP = ("if_statement", "switch_statement", "for_statement", "while_statement")
 
 
 class Place:
@@ -46,12 +41,11 @@ class Place:
 
     def operands(self, types: Mapping[str, str]) -> dict[str, Value]:
         analysis = self.analysis
-        return {
-            register: operands.value(
-                self._expression(number), types[analysis.ties.get(register, register)], self._model
-            )
-            for number, register in enumerate(analysis.bindings)
-        }
+        found = {}
+        for number, register in enumerate(analysis.bindings):
+            type_ = types[analysis.ties.get(register, register)]
+            found[register] = operands.value(self._expression(number), type_, self._model)
+        return found
 
     def _expression(self, number: int) -> Expression:
         written = self._written[number]
@@ -60,9 +54,8 @@ class Place:
         unknown = self._model.unknown(written, self.start)
         if not (self.are_all_uses_known and unknown.names):
             return unknown
-        return operands.in_every_use(
-            unknown, [self._model.expression(use.bindings[number].text, use.site) for use in self.uses]
-        )
+        in_uses = [self._model.expression(use.bindings[number].text, use.site) for use in self.uses]
+        return operands.in_every_use(unknown, in_uses)
 
     def check_lines(self, lines: Sequence[Line]) -> None:
         """Declines code that the preprocessor would change."""
@@ -78,25 +71,6 @@ class Place:
     def _may_be_an_argument(self) -> bool:
         function = self._model.function_at(self.start)
         return not function or bool(function.around(self.start, "argument_list", "ERROR"))
-
-    def may_be_dead(self) -> bool:
-        """Whether a plain branch on a constant, such as a template's argument, may keep the statement from running."""
-        return any(self._may_be_dead(use.site) for use in self.uses)
-
-    def _may_be_dead(self, site: int) -> bool:
-        if not (function := self._model.function_at(site)):
-            return True
-        exits = (node for node in function.nodes("return_statement") if node.start_byte < site)
-        branches = {
-            branch for at in (site, *(node.start_byte for node in exits)) for branch in function.around(at, *_MAY_SKIP)
-        }
-        return any(map(self._tests_a_constant, branches))
-
-    def _tests_a_constant(self, branch: Node) -> bool:
-        if any(part.type == "constexpr" for part in branch.children) or not (test := tree.field(branch, "condition")):
-            return False
-        names = (node for node in tree.descendants(test) if node.type == "identifier")
-        return any(self._model.may_be_open_constant(tree.text(name), name.start_byte) for name in names)
 
 
 def _qualified_names(code: str) -> set[str]:
@@ -129,52 +103,3 @@ def _as_written(source: Source, asm: Asm) -> tuple[int, Asm]:
     if [binding.constraint for binding in alone[0].bindings] != [binding.constraint for binding in asm.bindings]:
         raise Left("its operands depend on a macro")
     return end, alone[0]
-
-
-class TypeNames:
-    """Which names from <stdint.h> are certain to be declared at a place, since the code there already uses them."""
-
-    def __init__(self, model: SourceModel) -> None:
-        self._model = model
-        self._in_function: dict[Function, dict[tuple[str, tuple[Condition, ...]], int]] = {}
-
-    def at(self, offset: int) -> set[str]:
-        under, namespace = self._model.directives.conditions_at(offset), self._model.names.top.at(offset).namespace
-        function = self._model.function_at(offset)
-        found = [key for key, first in self._of(function).items() if first < offset] if function else []
-        found += [
-            key[:2] for key, first in self._in_heads.items() if first < offset and key[2] == namespace[: len(key[2])]
-        ]
-        macro = self._model.directives.macro_at(offset)
-        replaced = {name for name, _ in found if self._model.names.macros(name)} | set(
-            macro.parameters or () if macro else ()
-        )
-        return {name for name, conditions in found if set(conditions) <= set(under)} - replaced
-
-    def _of(self, function: Function) -> dict[tuple[str, tuple[Condition, ...]], int]:
-        """The first use of each name under each set of conditions."""
-        if function not in self._in_function:
-            nodes = (
-                node
-                for node in function.nodes("primitive_type")
-                if node.parent and node.parent.type != "qualified_identifier"
-            )
-            at = self._model.directives.conditions_at
-            self._in_function[function] = {
-                (tree.text(n), at(n.start_byte)): n.start_byte for n in reversed(list(nodes))
-            }
-        return self._in_function[function]
-
-    @cached_property
-    def _in_heads(self) -> dict[tuple[str, tuple[Condition, ...], tuple[str, ...]], int]:
-        """The same for the heads of all functions, with the namespace of each."""
-        found: dict[tuple[str, tuple[Condition, ...], tuple[str, ...]], int] = {}
-        for function in self._model.functions:
-            body, namespace = (
-                tree.field(function.node, "body"),
-                self._model.names.top.at(function.node.start_byte).namespace,
-            )
-            for key, first in self._of(function).items():
-                if body and first < body.start_byte:
-                    found.setdefault((*key, namespace), first)
-        return found

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from ptxgen.cxx import names
@@ -27,12 +27,13 @@ class Line:
     is_expression: bool = False  # it is an expression and a semicolon
 
 
-def variable_name(register: str, is_taken: Callable[[str], bool]) -> str:
+def variable_names(register: str) -> Iterator[str]:
+    """`top`, `top_2` and so on for `%top`."""
     name = re.sub(r"\W", "", register).strip("_").lower()
     name = name if name[:1].isalpha() else f"r{name}"
     name = name.removesuffix("_t").removesuffix("_reg").strip("_") or "r"
     candidates = (name if number == 1 else f"{name}_{number}" for number in itertools.count(1))
-    return next(free for free in candidates if names.variable(free) == free and not is_taken(free))
+    return (name for name in candidates if names.variable(name) == name)
 
 
 class Registers:
@@ -78,7 +79,7 @@ class Registers:
 
     def new_name(self, wish: str) -> str:
         made = {line.declares for line in self.lines}
-        return variable_name(wish, lambda name: name in made or self._is_taken(name))
+        return next(name for name in variable_names(wish) if name not in made and not self._is_taken(name))
 
     def declare(self, register: str) -> str:
         """Gives it a variable, and returns the start of that declaration, which the caller completes."""

@@ -19,7 +19,7 @@ from ptxgen.source.cxx_model import SourceModel
 from ptxgen.source.functions import Function
 from ptxgen.source.model import Asm
 
-_CLOCK = re.compile("clock|globaltimer")  # in the name of a function, or of a special register
+_CLOCK = re.compile("clock|timer")  # in any word of a function, those of its asm statements included
 _AROUND_A_NAME = ("subscript_expression", "field_expression", "parenthesized_expression", "cast_expression")
 
 
@@ -45,7 +45,7 @@ class Repetition:
             return "the statement next to it computes the same, or overwrites its result"
         if site.is_idle_in_a_loop():
             return "a loop repeats it with the same operands, or without using its result"
-        return self._of_callers(function)
+        return "" if site.updates_lasting_state() else self._of_callers(function)
 
     @cached_property
     def _timed(self) -> set[Function]:
@@ -96,17 +96,15 @@ class Repetition:
 
     def _of_callers(self, helper: Function) -> str:
         if helper not in self._callers:
-            is_idle = any(
-                not self.uses(caller).varies(
-                    self.names(map(tree.text, tree.arguments(call)), call.start_byte),
-                    loops,
-                    (call.start_byte, call.end_byte),
-                )
-                for caller, call in self._calls.get(helper.name, ())
-                if (loops := caller.loops_around(call.start_byte))
-            )
+            is_idle = any(self._is_repeated(caller, call) for caller, call in self._calls.get(helper.name, ()))
             self._callers[helper] = f"a loop calls {helper.name} with the same arguments" if is_idle else ""
         return self._callers[helper]
+
+    def _is_repeated(self, caller: Function, call: Node) -> bool:
+        """Whether a loop makes the call with the same arguments."""
+        loops = caller.loops_around(call.start_byte)
+        arguments = self.names(map(tree.text, tree.arguments(call)), call.start_byte) if loops else set()
+        return not self.uses(caller).varies(arguments, loops, (call.start_byte, call.end_byte))
 
 
 def _called(call: Node) -> str:
@@ -180,10 +178,14 @@ class _Site:
         given = (binding.text for binding in asm.bindings if not binding.is_output or "+" in binding.constraint)
         self._inputs = repetition.names(given, asm.site)
         # Such as `x` in `x = f(x)`, and not the `i` of `y[i] = f(x[i])`.
-        self._targets = {
-            found[0] for text in self._results if (found := re.search(r"\w+(?=[^\w]*(?:$|\[|\.|->))", text))
-        }
+        self._targets = set(map(_variable_of, self._results))
         self._is_fed_back = not self._inputs.isdisjoint(self._targets)
+
+    def updates_lasting_state(self) -> bool:
+        """Whether it works on a member or a global, so that two calls of its function never compute the same."""
+        mentions = (self._function.mentions.get(name, []) for name in self._targets)
+        own = [node for nodes in mentions for node in tree.between(nodes, *self._span)]
+        return self._is_fed_back and bool(own) and not any(map(self._function.variable, own))
 
     def is_unused(self) -> bool:
         if not all(self._repetition.is_private(text, self._asm.site) for text in self._results):
@@ -194,8 +196,8 @@ class _Site:
     def _is_read_earlier_outside_asm(self) -> bool:
         """In the next round of a loop. Statements that only feed each other there would all be dropped."""
         start = self._loops[-1].start_byte if self._loops else self._span[0]
-        mentions = (node for name in self._outputs for node in self._function.mentions.get(name, ()))
-        earlier = (node for node in mentions if start <= node.start_byte < self._span[0]) if self._loops else ()
+        mentions = (self._function.mentions.get(name, []) for name in self._outputs)
+        earlier = (node for nodes in mentions for node in tree.between(nodes, start, self._span[0]))
         return any(_roles(n)[1] and not self._function.around(n.start_byte, "gnu_asm_expression") for n in earlier)
 
     def repeats(self, other: Asm) -> bool:
@@ -207,11 +209,8 @@ class _Site:
         has_same_outputs = all(a.expression == b.expression for a, b in pairs if a.is_output)
         if has_same_inputs and not self._uses.is_changed(self._inputs, first[1], second[0]):
             return True
-        return (
-            has_same_outputs
-            and not self._uses.is_read(self._targets, first[1], second[1])
-            and not self._uses.is_changed(self._outputs, first[1], second[0])
-        )
+        is_read = self._uses.is_read(self._targets, first[1], second[1])
+        return has_same_outputs and not (is_read or self._uses.is_changed(self._outputs, first[1], second[0]))
 
     def is_idle_in_a_loop(self) -> bool:
         if not self._loops or self._is_fed_back:
@@ -220,6 +219,19 @@ class _Site:
         parts = ((loop.start_byte, start), (end, loop.end_byte))
         is_used = any(self._uses.is_read(self._outputs, *part) for part in parts)
         return not (is_used and self._uses.varies(self._inputs, self._loops, self._span))
+
+
+def _variable_of(output: str) -> str:
+    """The `y` of `((int*)y)[i].x`."""
+    node = tree.parse_expression(output)
+    while node and node.type != "identifier":
+        node = tree.field(node, "argument") or tree.field(node, "value") or _first_operand(node)
+    return tree.text(node)
+
+
+def _first_operand(node: Node) -> Node | None:
+    operands = tree.arguments(node) if node.type == "call_expression" else []
+    return next(iter(operands or tree.children(node)), None)
 
 
 def _span(asm: Asm, function: Function) -> tuple[int, int]:

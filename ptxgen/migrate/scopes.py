@@ -10,13 +10,13 @@ Such a register becomes a C++ variable, so all the statements that share it are 
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from ptxgen.match.ptx_text import REGISTER
 from ptxgen.migrate import values
 from ptxgen.migrate.model import Left
-from ptxgen.migrate.registers import variable_name
+from ptxgen.migrate.registers import variable_names
 from ptxgen.migrate.structure import Structure
 from ptxgen.migrate.values import Value
 from ptxgen.source import tree
@@ -26,7 +26,7 @@ from ptxgen.source.cxx_types import CxxType
 from ptxgen.source.model import Condition
 
 
-@dataclass
+@dataclass(eq=False)
 class Group:
     """The statements from an outermost opening brace to its closing one that open, close, declare or use a register."""
 
@@ -60,6 +60,21 @@ class _Level:
     declared_at: dict[str, int] = field(default_factory=dict)
 
 
+class _NewNames:
+    """Names for the variables of registers, which differ from all others in their C++ block."""
+
+    def __init__(self, structure: Structure, model: SourceModel) -> None:
+        self._structure, self._model = structure, model
+        self._untried: dict[tuple[tuple[int, int], str], Iterator[str]] = {}
+
+    def at(self, offset: int, register: str) -> str:
+        taken = self._structure.names_near(offset)
+        untried = self._untried.setdefault((self._structure.block_at(offset), register), variable_names(register))
+        name = next(name for name in untried if name not in taken and not self._model.names.macros(name))
+        taken.add(name)
+        return name
+
+
 def foreign_names(analysis: Analysis) -> set[str]:
     """The names in a statement that are neither its operands, nor its labels, nor declared in it."""
     block = analysis.block
@@ -81,6 +96,7 @@ def shared_registers(statements: Sequence[Analysis], structure: Structure, model
     levels: list[_Level] = []
     strays: set[str] = set()
     group = previous = Group(0)
+    new_names = _NewNames(structure, model)
     for analysis in statements:
         start, braces, lasting = analysis.asm.start, analysis.block.open_braces, _lasting(analysis)
         if levels and not structure.stays_inside(levels[0].start, start):
@@ -95,16 +111,14 @@ def shared_registers(statements: Sequence[Analysis], structure: Structure, model
         if not levels:
             group, previous = Group(start), group
         group.members.append(start)
-        group.used |= visible.keys() | {
-            r for own in analysis.instructions for r in REGISTER.findall(str(own.statement))
-        }
+        group.used.update(visible, *(REGISTER.findall(str(own.statement)) for own in analysis.instructions))
         shared = found[start] = Shared(group)
         shared.types = {name: level.types[name] for name, level in visible.items()}
         shared.variables = {name: level.variables[name] for name, level in visible.items()}
         try:
             if not all(structure.stays_inside(level.declared_at[name], start) for name, level in visible.items()):
                 raise Left("a register is used outside the C++ block that declares it")
-            _follow(analysis, lasting, levels, shared, structure, model)
+            _follow(analysis, lasting, levels, shared, structure, new_names)
             group.end = structure.block_at(group.start)[1] if levels else analysis.asm.end
         except Left as fault:
             group.fault = str(fault)
@@ -112,7 +126,7 @@ def shared_registers(statements: Sequence[Analysis], structure: Structure, model
                 previous.fault = previous.fault or group.fault
     if any(level.needs_closing for level in levels):
         group.fault = "a brace that it opens is not closed in this file"
-    for group in {id(shared.group): shared.group for shared in found.values()}.values():
+    for group in dict.fromkeys(shared.group for shared in found.values()):
         group.fault = group.fault or _outside_use(group, strays, model)
     return found
 
@@ -123,7 +137,7 @@ def _follow(
     levels: list[_Level],
     shared: Shared,
     structure: Structure,
-    model: SourceModel,
+    new_names: _NewNames,
 ) -> None:
     start, braces = analysis.asm.start, analysis.block.open_braces
     conditions = structure.directives.conditions_at(start)
@@ -138,18 +152,12 @@ def _follow(
         raise Left("it opens or closes several braces")
     if (braces or lasting) and not structure.starts_a_statement(start):
         raise Left("it opens a brace or declares a register as the only statement of an `if` or a loop")
-    taken = structure.names_near(start)
     for name in lasting:
         declared = analysis.block.declaration(name)
         if not declared or len(declared.words) != 2:
             raise Left(f"it declares {name} as several registers")
         kind = values.register_of(declared.words[1])
-        variable = Value(
-            variable_name(name, lambda word: word in taken or bool(model.names.macros(word))),
-            kind,
-            CxxType(values.holder(kind)),
-        )
-        taken.add(variable.text)
+        variable = Value(new_names.at(start, name), kind, CxxType(values.holder(kind)))
         level = levels[-1]
         level.types[name], level.variables[name], level.declared_at[name] = declared.words[1], variable, start
         shared.variables[name] = variable
@@ -161,12 +169,10 @@ def _outside_use(group: Group, strays: set[str], model: SourceModel) -> str:
     """Why its registers cannot be C++ variables. `strays` are those that statements use without declaring them."""
     if not (function := model.function_at(group.start)) or not group.registers:
         return ""
-    if (
-        function.nodes("goto_statement")
-        or function.around(group.start, "compound_statement", "case_statement")[0].type == "case_statement"
-    ):
+    around = function.around(group.start, "compound_statement", "case_statement")
+    if function.nodes("goto_statement") or not around or around[0].type == "case_statement":
         return "a jump may pass the variable that its register would become"
-    calls = (call for call in function.nodes("call_expression") if group.start < call.start_byte < group.end)
+    calls = tree.between(function.nodes("call_expression"), group.start, group.end)
     lent = (group.registers & strays) | (group.registers - group.used)
     if lent and any(not tree.callee(call).endswith("_cast") for call in calls):
         return f"a function that it calls may use the register {min(lent)}"

@@ -34,7 +34,22 @@ class Code:
     lines: list[Line]
     headers: set[str]
     calls: int  # of wrappers
+    computes_nothing: bool
     has_open_immediate: bool  # one whose value only the compiler knows
+
+
+def _has_names(operand: Value) -> bool:
+    return bool(operand.expression and operand.expression.names - {"true", "false"})
+
+
+def _is_foregone(step: Step, pattern: str) -> bool:
+    """Whether the operator would be a comparison whose result a compiler sees and warns of, such as `x == x`."""
+    sign, sides = pattern.split()[1:2], step.bound.texts("in")
+    if len(sides) != 2 or sign not in (["=="], ["!="], ["<"], ["<="], [">"], [">="]):
+        return False
+    is_unsigned = not any(re.fullmatch(r"[sf][0-9]+", word) for word in step.bound.statement.words)
+    bound = sides[1] if sign in (["<"], [">="]) else sides[0] if sign in ([">"], ["<="]) else ""
+    return sides[0] == sides[1] or (is_unsigned and bound == "0")
 
 
 class Translation:
@@ -78,8 +93,10 @@ class Translation:
             self._write(step, position in passed_on)
         for output in order.staged:
             self._add(self._speller.assignment(variables[output], self._registers.value(output)))
+        computes_nothing = not (steps or order.staged)
+        self._silence_warnings(order, steps)
         is_open = any(call.has_open_immediate for call in self._calls)
-        return Code(self._lines, self._speller.headers, len(self._calls), is_open)
+        return Code(self._lines, self._speller.headers, len(self._calls), computes_nothing, is_open)
 
     def _is_local(self, register: str) -> bool:
         return register in self._types and register not in self._analysis.bindings
@@ -123,8 +140,8 @@ class Translation:
         analysis, registers = self._analysis, self._registers
         for output in (output for output in analysis.outputs if output in order.held):
             value = self._operands[output]
-            if value.expression and value.expression.facts.is_bit_field:
-                raise Left(f"the address of the bit-field {value.text} would have to be kept")
+            if value.expression and value.expression.facts.may_be_bit_field:
+                raise Left(f"the address of {value.text} would have to be kept, and it may be a bit-field")
             self._hold(output, "auto&", f"out{output[1:]}", value.text, value.type)
         variables = {output: registers.value(output) for output in analysis.outputs}
         for output in order.staged:
@@ -132,22 +149,50 @@ class Translation:
             if output in initialised:
                 self._assign(output, variables[output])
         for register, value in self._operands.items():
-            if register in analysis.outputs or value.is_constant:
+            if register in analysis.outputs or register not in order.held:
                 continue
             if not order.is_read(register):
-                # It may have an effect, or be the only use of a variable, of which a compiler would warn.
-                if register in order.held or list(self._operands.values()).count(value) == 1:
-                    self._add(f"(void){value.grouped}")
-            elif register in order.held and value.is_doubtful:
-                held = values.holder(value.register)
-                self._hold(
-                    register, "const auto", f"in{register[1:]}", self._speller.convert(value, held), CxxType(held)
-                )
-            elif register in order.held:
-                self._hold(register, "const auto", f"in{register[1:]}", value.text, value.type.decayed)
+                self._add(f"(void){value.grouped}")
+                continue
+            kept = self._as_register(value) if value.is_doubtful else value
+            self._hold(register, "const auto", f"in{register[1:]}", kept.text, kept.type.decayed)
         for register, output in analysis.ties.items():
             self._assign(output, registers.value(register))
         return variables
+
+    def _as_register(self, value: Value) -> Value:
+        held = values.holder(value.register)
+        return Value(self._speller.convert(value, held), value.register, CxxType(held))
+
+    def _silence_warnings(self, order: Order, steps: Sequence[Step]) -> None:
+        """A compiler counts each operand of an asm statement as used, and warns of a variable that no call reads."""
+        used = {value.text for register, value in self._operands.items() if order.is_used(register)}
+        idle = {value.text: register for register, value in self._operands.items() if value.text not in used}
+        for register in idle.values():
+            if _has_names(value := self._operands[register]):
+                self._discard(value, is_input=register not in self._analysis.outputs)
+        for output in filter(self._is_only_written, self._analysis.outputs):
+            if self._operands[output].text in used:
+                self._discard(self._operands[output], is_input=False)
+        written = {register for step in steps for register in step.writes if self._is_local(register)}
+        unread = {self._registers.preview(register).text for register in written if not order.is_read(register)}
+        for number, line in enumerate(self._lines):
+            if line.declares in unread:
+                self._lines[number] = replace(line, text=f"[[maybe_unused]] {line.text}")
+
+    def _discard(self, operand: Value, is_input: bool) -> None:
+        """nvcc does not count `(void)x` as reading `x`, and does count `(void)+x`."""
+        can_be_read = is_input and (operand.number or operand.type.is_pointer)
+        self._add(
+            f"(void)+{operand.grouped}" if can_be_read and operand.text.isidentifier() else f"(void){operand.grouped}"
+        )
+
+    def _is_only_written(self, output: str) -> bool:
+        written = self._operands[output].expression
+        if not (written and written.offset and written.facts.storage):
+            return False
+        function = self._model.function_at(written.offset)
+        return bool(function and written.facts.storage.variable in function.only_written)
 
     def _hold(self, register: str, declaration: str, wish: str, text: str, type_: CxxType) -> None:
         name = self._registers.new_name(wish)
@@ -164,6 +209,8 @@ class Translation:
         if not (is_glue or (self._is_block and self._is_move(step))):
             return ""
         pattern = self._operator(step)
+        if _is_foregone(step, pattern):
+            return ""
         inputs = {name for name, operand in step.bound.form.operands.items() if operand.role == "in"}
         return pattern if set(re.findall(r"<(\w+)>", pattern)) == inputs and len(step.writes) == 1 else ""
 
@@ -194,8 +241,7 @@ class Translation:
 
     def _assign(self, register: str, source: Value, condition: str = "") -> None:
         if source.is_doubtful or source.type.levels or source.type.name == ENUM or source.type.is_volatile:
-            held = values.holder(source.register)
-            source = Value(self._speller.convert(source, held), source.register, CxxType(held))
+            source = self._as_register(source)
         if self._registers.is_fresh(register) and not condition:
             declaration = self._registers.declare(register)
             target = self._registers.value(register)

@@ -17,6 +17,7 @@ from ptxgen.migrate.model import Left
 from ptxgen.source.analysis import Analysis, Matched
 
 LOOSER = "looser:"
+_AS_BITS = {"f16x2": "b32", "bf16x2": "b32", "bf16": "b16"}  # of registers; no constraint has these types
 _SEE_LINT = "`ptxgen lint` says how to mend that"
 
 
@@ -46,10 +47,10 @@ def register_types(analysis: Analysis, outer: Mapping[str, str]) -> dict[str, st
     """The type of every register that the statement names. `outer` has those that earlier statements declared."""
     types = {**outer, **analysis.register_types}
     texts = (" ".join((step.statement.guard, *step.statement.operands)) for step in analysis.instructions)
-    for name in (name for text in texts for name in REGISTER.findall(text) if name not in analysis.register_types):
+    for name in (name for text in texts for name in REGISTER.findall(text) if not analysis.register_types.get(name)):
         if (declared := analysis.block.declaration(name)) and len(declared.words) == 2:
             types[name] = declared.words[1]
-    return types
+    return {name: _AS_BITS.get(type_, type_) for name, type_ in types.items()}
 
 
 def constants(analysis: Analysis) -> dict[str, str]:

@@ -13,6 +13,7 @@ from ptxgen.source.model import Source
 from ptxgen.source.tokens import CHARACTER, COMMENT, DIRECTIVE, STRING, directive_parts
 
 _MARK = re.compile(rf"(?P<directive>{DIRECTIVE})|(?P<comment>{COMMENT})|{STRING}|{CHARACTER}|[{{}};]", re.MULTILINE)
+_CAPITALS = re.compile(rf"{DIRECTIVE}|{COMMENT}|{STRING}|{CHARACTER}|(?P<word>\b[A-Z_][A-Z0-9_]*\b)", re.MULTILINE)
 
 
 class Structure:
@@ -45,25 +46,34 @@ class Structure:
     def _marks_before(self, offset: int) -> int:
         return bisect.bisect_left(self.marks, offset, key=lambda mark: mark.start())
 
+    def _marks_back_from(self, offset: int) -> Iterator[re.Match[str]]:
+        return (self.marks[index] for index in reversed(range(self._marks_before(offset))))
+
     def marks_from(self, offset: int) -> Iterator[re.Match[str]]:
         return (self.marks[index] for index in range(self._marks_before(offset), len(self.marks)))
 
     @cached_property
     def _branches(self) -> tuple[list[int], list[tuple[int, ...]]]:
         """Where each directive ends that starts or ends a branch of an `#if`, and `branches_around` from there on."""
-        ends, held, stack = [0], list[tuple[int, ...]]([(0,)]), list[int]()
+        ends, held = [0], list[tuple[int, ...]]([(0,)])
+        stack: list[tuple[int, bool]] = []  # where each open branch starts, and whether an #include can stand there
         for mark in (mark for mark in self.marks if mark["directive"]):
             keyword = directive_parts(mark[0])[0]
-            if keyword.startswith("el") or keyword == "endif":
+            if keyword.startswith("if"):
+                stack.append((mark.end(), self._is_between_declarations(mark.start())))
+            elif keyword.startswith("el") and stack:
+                stack[-1] = mark.end(), stack[-1][1]
+            elif keyword == "endif":
                 del stack[-1:]
-            if keyword.startswith(("if", "el")):
-                stack.append(mark.end())
             ends.append(mark.end())
-            held.append((0, *itertools.takewhile(lambda start: not self.is_nested(start), stack)))
+            held.append((0, *(start for start, _ in itertools.takewhile(lambda branch: branch[1], stack))))
         return ends, held
 
+    def _is_between_declarations(self, offset: int) -> bool:
+        return not self.is_enclosed(offset) and self._last_code(offset) in ("", ";", "}")
+
     def branches_around(self, offset: int) -> tuple[int, ...]:
-        """The start of the file, and that of each `#if` branch around the offset that is outside all braces."""
+        """The start of the file, and that of each `#if` branch around the offset that can hold an #include."""
         ends, held = self._branches
         return held[bisect.bisect_right(ends, offset) - 1]
 
@@ -71,13 +81,33 @@ class Structure:
         count = self._marks_before(offset)
         return self._blocks[count - 1] if count else (0, len(self.source.text))
 
-    def directive_at(self, offset: int) -> str:
-        """The text of the directive that the offset is in, or else nothing."""
-        count = self._marks_before(offset)
-        return (self.marks[count - 1]["directive"] or "") if count and offset < self.marks[count - 1].end() else ""
-
     def is_nested(self, offset: int) -> bool:
         return self.block_at(offset) != (0, len(self.source.text))
+
+    def is_enclosed(self, offset: int) -> bool:
+        """Whether it is in braces, which may be those of macros such as `LIB_NAMESPACE_BEGIN`."""
+        opened, closed = (bisect.bisect(offsets, offset) for offsets in self._macro_braces)
+        return opened > closed or self.is_nested(offset)
+
+    @cached_property
+    def _macro_braces(self) -> tuple[list[int], list[int]]:
+        """Where a macro outside all braces opens one, and where one closes it."""
+        opening, closing = list[int](), list[int]()
+        for found in _CAPITALS.finditer(self.source.text):
+            if found["word"] and (braces := self._braces_of(found["word"])) and not self.is_nested(found.start()):
+                (opening if braces > 0 else closing).append(found.start())
+        return opening, closing
+
+    def _braces_of(self, word: str) -> int:
+        """How many a macro opens. Where another file defines it, its name has to tell."""
+        if own := self.directives.definitions.get(word):
+            bodies = ([token.text for token in macro.body] for macro in own)
+            if braces := max((body.count("{") - body.count("}") for body in bodies), key=abs):
+                return braces
+        parts = word.split("_")
+        if not {"BEGIN", "OPEN", "START"}.isdisjoint(parts):
+            return 1
+        return 0 if {"END", "CLOSE"}.isdisjoint(parts) else -1
 
     def stays_inside(self, start: int, later: int) -> bool:
         """Whether a variable that is declared at `start` is still there at `later`."""
@@ -87,18 +117,21 @@ class Structure:
         """The names in the block around the offset, and in its head. The caller adds those that it declares there."""
         start, end = block = self.block_at(offset)
         if block not in self._names:
-            ends = (mark.end() for mark in reversed(self.marks[: self._marks_before(start)]) if mark[0] in "{};")
+            ends = (mark.end() for mark in self._marks_back_from(start) if mark[0] in "{};")
             code = re.sub(f"{COMMENT}|{STRING}", " ", self.source.text[next(ends, 0) : end])
             self._names[block] = set(re.findall(r"\w+", code))
         return self._names[block]
 
     def starts_a_statement(self, offset: int) -> bool:
         """Whether a declaration could stand here, which it cannot as the body of an `if` or a loop."""
-        for index in range(self._marks_before(offset) - 1, -1, -1):
-            mark = self.marks[index]
-            if self.source.text[mark.end() : offset].strip():
-                return False
+        return self._last_code(offset) in ("{", "}", ";")
+
+    def _last_code(self, offset: int) -> str:
+        """The last character before the offset that is no space, and in no comment or directive."""
+        for mark in self._marks_back_from(offset):
+            if code := self.source.text[mark.end() : offset].strip():
+                return code[-1]
             if not (mark["directive"] or mark["comment"]):
-                return mark[0] in "{};"
+                return mark[0][-1]
             offset = mark.start()
-        return False
+        return self.source.text[:offset].strip()[-1:]

@@ -93,9 +93,9 @@ class _Evaluator:
                 return self._binary(tree.operator(node), left, right)
             case "conditional_expression":
                 test, a, b = (self.of(tree.field(node, name)) for name in ("condition", "consequence", "alternative"))
-                return (
-                    common(a, b, self.int_bits).with_value((a if test.value else b).value) if test and a and b else None
-                )
+                if not (test and a and b):
+                    return None
+                return common(a, b, self.int_bits).with_value(a.value if test.value else b.value)
         return self.leaf(node)
 
     def _truth(self, holds: bool) -> Integer:

@@ -11,7 +11,7 @@ from functools import cached_property
 
 from tree_sitter import Node
 
-from ptxgen.source import conditions, functions, symbols, tree
+from ptxgen.source import conditions, functions, privacy, symbols, tree
 from ptxgen.source.constants import Integer
 from ptxgen.source.cxx_types import CxxType
 from ptxgen.source.directives import Directives
@@ -19,7 +19,7 @@ from ptxgen.source.expressions import OPAQUE, SOME_VARIABLE, Facts, Reader, Symb
 from ptxgen.source.functions import Function
 from ptxgen.source.model import Condition, Source
 from ptxgen.source.names import Names
-from ptxgen.source.symbols import Symbol
+from ptxgen.source.symbols import Scope, Symbol
 from ptxgen.source.tokens import tokens
 
 # Where a macro's definition is out of sight, its name has to tell. These are the habits of CUTLASS and its kin.
@@ -63,6 +63,7 @@ class SourceModel:
     def __init__(self, source: Source) -> None:
         self.source = source
         self._private: dict[Symbol, bool] = {}
+        self._sides: dict[Scope, Side] = {}
 
     @cached_property
     def directives(self) -> Directives:
@@ -103,7 +104,7 @@ class SourceModel:
     def _is_private(self, variable: Symbol, type_: CxxType) -> bool:
         if variable not in self._private:
             function = self.function_at(variable.start - 1) if variable.scope.root is self.names.top else None
-            self._private[variable] = bool(function and function.is_private(variable, type_))
+            self._private[variable] = bool(function and privacy.is_private(variable, type_, function, self.names))
         return self._private[variable]
 
     def expression(self, code: str, offset: int) -> Expression:
@@ -139,20 +140,19 @@ class SourceModel:
         """That of the function around the offset. A lambda that does not say has the side of its own function."""
         for scope in self.names.top.at(offset):
             if scope.node.type in symbols.FUNCTIONS:
-                side = self._side(scope.node)
+                side = self._sides.get(scope) or self._sides.setdefault(scope, self._side(scope.node))
                 if side is not Side.HOST or scope.node.type != "lambda_expression":
                     return side
         return None
 
-    @functools.lru_cache(maxsize=1)  # noqa: B019
     def _side(self, function: Node) -> Side:
         words = functions.specifiers(function, self.names)
         unseen = [word for word in words if not self.names.macros(word)]
         is_device = bool(words & {"__device__", "__global__"}) or any(map(_DEVICE_MACRO.fullmatch, unseen))
         is_host = "__host__" in words or any(map(_HOST_MACRO.fullmatch, unseen))
-        return (
-            Side.BOTH if is_host and (is_device or "__host__" not in words) else Side.DEVICE if is_device else Side.HOST
-        )
+        if is_host and (is_device or "__host__" not in words):
+            return Side.BOTH
+        return Side.DEVICE if is_device else Side.HOST
 
     def is_hidden_from_host(self, under: tuple[Condition, ...]) -> bool:
         """Whether only a compilation for the GPU sees code under these conditions, as in `#ifdef __CUDA_ARCH__`."""

@@ -61,6 +61,10 @@ class CxxType:
         return self.is_integer or (not self.levels and self.name in (ENUM, "bool"))
 
     @property
+    def is_record(self) -> bool:
+        return self.name == RECORD and not self.levels
+
+    @property
     def is_pointer(self) -> bool:
         return self.levels[:1] == (POINTER,)
 

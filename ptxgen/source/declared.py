@@ -20,8 +20,13 @@ def of_symbol(names: Names, symbol: Symbol, length: Length) -> CxxType:
     node = symbol.node
     if node.type in (*symbols.RECORDS, "enum_specifier"):
         return _specified(names, node, node.start_byte, length)
+    # A type has no place for a `&`, and what is declared with the alias of a reference must not pass for a copy.
     if node.type == "alias_declaration":
-        return spelled(names, tree.field(node, "type"), node.start_byte, length)
+        descriptor = tree.field(node, "type")
+        is_reference = symbols.has_reference(tree.field(descriptor, "declarator"))
+        return UNKNOWN if is_reference else spelled(names, descriptor, node.start_byte, length)
+    if symbol.kind is Kind.TYPE and symbol.is_reference:
+        return UNKNOWN
     is_broken = any(part.has_error for part in node.children if part != tree.field(node, "body"))
     if symbol.kind is Kind.OTHER or is_broken or not symbol.declarator:
         return UNKNOWN
@@ -72,9 +77,8 @@ def _specified(names: Names, specifier: Node | None, offset: int, length: Length
     if specifier.type in ("primitive_type", "sized_type_specifier"):
         return cxx_types.builtin(spelling)
     # In `typedef struct Tile Tile;`, the first `Tile` is not yet the second.
-    place = (
-        min(offset, specifier.start_byte) if specifier.parent and specifier.parent.type == "type_definition" else offset
-    )
+    is_in_typedef = specifier.parent and specifier.parent.type == "type_definition"
+    place = min(offset, specifier.start_byte) if is_in_typedef else offset
     return named(names, spelling, place, length) or UNKNOWN
 
 

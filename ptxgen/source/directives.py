@@ -29,6 +29,7 @@ class Directives:
         self.macros: dict[str, list[Macro]] = {}  # those in force; several for a name that several branches define
         self.definitions: dict[str, list[Macro]] = {}  # those too that were undefined again
         self.includes: list[str] = []
+        self._withdrawn: set[Macro] = set()  # those that every build which defines them undefines again
         self._ends = [0]  # of each directive
         self._defined: dict[int, Macro] = {}  # by the position of its end in that list
         self._held = [self.nesting.conditions]  # the conditions from there on
@@ -52,6 +53,7 @@ class Directives:
         if keyword == "include":
             self.includes.append(text.strip('<>"'))
         elif keyword == "undef":
+            self._withdrawn.update(old for old in self.macros.get(text, ()) if set(here) <= set(old.conditions))
             self._forget(text, here)
         elif keyword == "define" and (macro := Macro.parse(self.source, *directive.span(), here)):
             self._forget(macro.name, here)
@@ -63,6 +65,10 @@ class Directives:
 
     def _forget(self, name: str, here: tuple[Condition, ...]) -> None:
         self.macros[name] = [old for old in self.macros.get(name, ()) if conditions.contradict(old.conditions, here)]
+
+    def exported(self, name: str) -> list[Macro]:
+        """The definitions that may still be in force for a file that includes this one."""
+        return [macro for macro in self.definitions.get(name, ()) if macro not in self._withdrawn]
 
     def conditions_at(self, offset: int) -> tuple[Condition, ...]:
         return self._held[bisect.bisect_right(self._ends, offset) - 1]
@@ -87,9 +93,8 @@ class Directives:
     @functools.cached_property
     def _included(self) -> list[Path]:
         """With no build to tell the include path, a header is looked for beside the file and in the folders above."""
-        folders = [
-            folder / inner for folder in Path(os.path.realpath(self.source.path)).parents for inner in ("", "include")
-        ]
+        above = Path(os.path.realpath(self.source.path)).parents
+        folders = [folder / inner for folder in above for inner in ("", "include")]
         places = ((folder / name for folder in folders) for name in self.includes)
         found = (next((path for path in paths if os.access(path, os.R_OK)), None) for paths in places)
         return [Path(os.path.normpath(path)) for path in found if path]

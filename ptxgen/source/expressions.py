@@ -5,6 +5,7 @@ One thing is taken on trust: an operator such as `[]` changes nothing where the 
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -13,10 +14,10 @@ from tree_sitter import Node
 
 from ptxgen.source import constants, cxx_types, declared, symbols, tree
 from ptxgen.source.constants import Integer
-from ptxgen.source.cxx_types import ENUM, RECORD, SOME_INTEGER, UNKNOWN, CxxType
+from ptxgen.source.cxx_types import ENUM, SOME_INTEGER, UNKNOWN, CxxType
 from ptxgen.source.names import Doubtful, Names
 from ptxgen.source.storage import ANYWHERE, Storage
-from ptxgen.source.symbols import Kind, Symbol
+from ptxgen.source.symbols import Kind, Scope, Symbol
 
 _BOOL, _INTEGER = CxxType("bool"), CxxType(SOME_INTEGER)
 _BUILTIN_VARIABLES = {"warpSize": CxxType("int32_t")} | dict.fromkeys(
@@ -33,6 +34,11 @@ _PURE_FUNCTIONS = {
     r"__\w+_as_double": CxxType("double"),
 }
 _CASTS = ("static_cast", "reinterpret_cast", "const_cast")
+_SUBSCRIPT = re.compile(r"operator\s*\[")
+_IN_A_PLAIN_SUBSCRIPT = {  # the nodes of a body such as `{ return words[2 * i]; }`
+    *("compound_statement", "return_statement", "comment", "identifier", "number_literal"),
+    *("subscript_expression", "subscript_argument_list", "binary_expression", "parenthesized_expression"),
+}
 _TESTS = ("==", "!=", "<", "<=", ">", ">=", "&&", "||", "and", "or")
 
 
@@ -42,7 +48,7 @@ class Facts:
     storage: Storage | None = None  # what it names, if it may be an lvalue
     reads: frozenset[Storage] = frozenset()  # what decides its value; for an lvalue, what decides its address
     has_effects: bool = False
-    is_bit_field: bool = False
+    may_be_bit_field: bool = False  # or a packed member; no reference can be bound to either
     is_compile_time: bool = False  # it is a literal, or a name that is a constant expression
 
     @property
@@ -65,8 +71,7 @@ def _made_of(type_: CxxType, parts: Iterable[Facts]) -> Facts:
 
 
 def _lvalue(type_: CxxType, storage: Storage, address: Facts) -> Facts:
-    known = replace(storage, holds_pointer=type_.is_pointer, is_narrow=(type_.bits or 64) < 64)
-    return Facts(type_, known, address.reads, address.has_effects)
+    return Facts(type_, storage, address.reads, address.has_effects)
 
 
 class Symbols:
@@ -137,6 +142,15 @@ def is_constant(symbol: Symbol, type_: CxxType) -> bool:
     return is_plain and "const" in symbol.specifiers and (type_.is_integral or type_.is_float)
 
 
+def _may_be_an_alias(variable: Symbol, type_: CxxType) -> bool:
+    """Whether the name of another variable may stand for the same bytes.
+
+    A type that is not known may be a reference, and all `extern __shared__` arrays start at one address.
+    """
+    may_be_reference = variable.is_reference or not (type_.name or type_.levels or "auto" in variable.specifiers)
+    return may_be_reference or variable.node.type == "field_declaration" or "extern" in variable.specifiers
+
+
 def _converted(value: Integer | None, type_: CxxType) -> Integer | None:
     if value and type_.number == "bool":
         return Integer(int(bool(value.value)), 8, is_signed=False)
@@ -177,12 +191,11 @@ class Reader:
         elif node.type != "call_expression" or len(given) != 1:
             return None
         elif tree.callee(node) in _CASTS:
-            descriptor, operand = next(iter(tree.children(tree.field(function, "arguments"))), None), given[0]
+            descriptor, operand = tree.first_template_argument(function), given[0]
         else:
             return (type_, given[0], False) if (type_ := self._type_named(function)) else None
         type_ = declared.spelled(self._names, descriptor, self._offset, self._known.length)
-        derived = symbols.derivations(tree.field(descriptor, "declarator"))
-        return (type_, operand, any("reference" in part.type for part in derived)) if operand else None
+        return (type_, operand, symbols.has_reference(tree.field(descriptor, "declarator"))) if operand else None
 
     def facts(self, node: Node | None) -> Facts:
         if node is None:
@@ -193,17 +206,8 @@ class Reader:
             inner = self.facts(operand)
             if is_reference:
                 return _lvalue(type_, ANYWHERE, inner)
-            return _made_of(
-                type_,
-                [
-                    inner,
-                    *(
-                        [OPAQUE]
-                        if RECORD in (type_.name, inner.type.name) and not (type_.levels or inner.type.levels)
-                        else []
-                    ),
-                ],
-            )
+            may_call_a_function = type_.is_record or (inner.type.is_record and not type_.levels)
+            return _made_of(type_, [inner, OPAQUE] if may_call_a_function else [inner])
         match node.type:
             case "identifier":
                 return self._name(tree.text(node))
@@ -253,15 +257,17 @@ class Reader:
             return Facts(type_, is_compile_time=all(self._known.is_compile_time(*rival) for rival in rivals))
         if len(rivals) > 1 or symbol.kind is not Kind.VARIABLE:
             return _lvalue(type_ if symbol.kind is Kind.VARIABLE else UNKNOWN, ANYWHERE, Facts())
-        is_indirect = symbol.is_reference or symbol.node.type == "field_declaration"
+        is_indirect = _may_be_an_alias(symbol, type_)
         is_private = not is_indirect and self._known.is_private(symbol, type_)
         storage = Storage(symbol, is_indirect, is_private)
-        return replace(_lvalue(type_, storage, Facts()), is_bit_field=symbol.is_bit_field)
+        return replace(_lvalue(type_, storage, Facts()), may_be_bit_field=symbol.is_bit_field)
 
     def _element(self, whole: Facts, index: Node | None = None) -> Facts:
         """`whole[index]`, or else `*whole`."""
-        if whole.type.name == RECORD and not whole.type.levels:
-            return OPAQUE
+        if whole.type.is_record:
+            if not (index and whole.type.members and _has_plain_subscript(*whole.type.members)):
+                return OPAQUE
+            return replace(OPAQUE, has_effects=whole.has_effects or self.facts(index).loaded.has_effects)
         value = self.value(index) if index else Integer(0)
         step, storage = value.value if value else None, whole.storage or ANYWHERE
         if whole.type.is_array:
@@ -283,11 +289,8 @@ class Reader:
         except Doubtful:
             rivals = []
         if not body or len(rivals) != 1:
-            return _lvalue(
-                replace(UNKNOWN, is_volatile=whole.type.is_volatile),
-                ANYWHERE if not storage.is_private else storage.some_part(),
-                whole,
-            )
+            type_ = replace(UNKNOWN, is_volatile=whole.type.is_volatile)
+            return replace(_lvalue(type_, ANYWHERE, whole), may_be_bit_field=True)
         member, own = rivals[0][1], self._known.type(*rivals[0])
         is_const = own.is_const or (whole.type.is_const and cxx_types.POINTER not in own.levels)
         type_ = replace(own, is_const=is_const, is_volatile=own.is_volatile or whole.type.is_volatile)
@@ -295,7 +298,8 @@ class Reader:
             storage = ANYWHERE
         elif body.node.type == "union_specifier" or member.node.parent != tree.field(body.node, "body"):
             storage = storage.some_part()
-        return replace(_lvalue(type_, storage.part(name), whole), is_bit_field=member.is_bit_field)
+        is_packed = _is_packed(body.node) or _is_packed(member.node)
+        return replace(_lvalue(type_, storage.part(name), whole), may_be_bit_field=member.is_bit_field or is_packed)
 
     def _operation(self, node: Node) -> Facts:
         parts = [self.facts(part) for part in tree.children(node)]
@@ -304,9 +308,9 @@ class Reader:
         is_cast = left and left.type == "parenthesized_expression" and tree.operator(node) in ("*", "&", "+", "-")
         if is_cast and left and (cast := self._type_named(left)):
             return replace(OPAQUE, type=cast)
-        if any(part.type.name == RECORD and not part.type.levels for part in parts):
+        if any(part.type.is_record for part in parts):
             return OPAQUE
-        types = [_INTEGER if part.is_bit_field else part.type.decayed for part in parts]
+        types = [_INTEGER if part.may_be_bit_field and part.type.is_integral else part.type.decayed for part in parts]
         if node.type == "conditional_expression":
             made = _made_of(types[1] if len(types) == 3 and types[1] == types[2] else _arithmetic(types[1:]), parts)
             return replace(made, storage=ANYWHERE) if all(part.storage for part in parts[1:]) else made
@@ -323,6 +327,22 @@ class Reader:
         # An overload that is out of sight may return another integer, or point to another type.
         results = (self._known.type(*rival) for rival in rivals)
         return replace(OPAQUE, type=declared.agreed(map(_vague, results)))
+
+
+@functools.lru_cache(maxsize=1)
+def _has_plain_subscript(names: Names, record: Scope) -> bool:
+    """Whether the record has an `operator[]`, and each overload of it can be seen to change nothing."""
+    members = tree.children(tree.field(record.node, "body"))
+    overloads = [member for member in members if _SUBSCRIPT.search(tree.text(member).partition("{")[0])]
+    if not overloads or any(own.type != "function_definition" or own.has_error for own in overloads):
+        return False
+    inside = [node for own in overloads for node in tree.descendants(tree.field(own, "body") or own)]
+    has_macro = any(names.macros(tree.text(node)) for node in inside if node.type == "identifier")
+    return not has_macro and all(node.type in _IN_A_PLAIN_SUBSCRIPT for node in inside)
+
+
+def _is_packed(declaration: Node) -> bool:
+    return any("packed" in tree.text(part) for part in declaration.children if "attribute" in part.type)
 
 
 def _vague(type_: CxxType) -> CxxType:

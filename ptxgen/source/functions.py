@@ -2,33 +2,17 @@
 
 from __future__ import annotations
 
-import itertools
 from collections import defaultdict
 from functools import cached_property
 
 from tree_sitter import Node
 
 from ptxgen.source import symbols, tree
-from ptxgen.source.cxx_types import CxxType
 from ptxgen.source.names import Doubtful, Names
 from ptxgen.source.symbols import Kind, Symbol
 from ptxgen.source.tokens import tokens
 
 _MAX_HEAD = 2000  # characters before a function's name
-# In these, an operand's value is taken or stored, and no pointer or reference to it is made.
-_PLAIN_USES = (
-    "binary_expression",
-    "unary_expression",
-    "subscript_argument_list",
-    "condition_clause",
-    "sizeof_expression",
-    "return_statement",
-    "expression_statement",
-    "for_statement",
-    "gnu_asm_input_operand",
-    "gnu_asm_output_operand",
-    "array_declarator",
-)
 
 
 class Function:
@@ -77,6 +61,9 @@ class Function:
         return found
 
     def nodes(self, *types: str) -> list[Node]:
+        """Those of one type are in the order of the source."""
+        if len(types) == 1:
+            return self._by_type.get(types[0], [])
         return [node for type_ in types for node in self._by_type.get(type_, ())]
 
     @cached_property
@@ -87,9 +74,14 @@ class Function:
         return dict(found)
 
     @cached_property
+    def type_names(self) -> set[str]:
+        """What the grammar takes for names of types. In `int& r(x);` that includes the variable `x`."""
+        return set(map(tree.text, self.nodes("type_identifier")))
+
+    @cached_property
     def names_in_macros(self) -> set[str]:
         """The words in the macros that it uses, which may read or change a variable out of sight."""
-        used = {*self.mentions, *map(tree.text, self.nodes("type_identifier"))}
+        used = {*self.mentions, *self.type_names}
         bodies = (token.text for name in used for macro in self._names.macros(name) for token in macro.body)
         return self._names.with_macro_bodies(bodies)
 
@@ -145,69 +137,25 @@ class Function:
         """Each mention of it but its declaration."""
         return self._uses.get(variable, [])
 
+    @cached_property
+    def only_written(self) -> set[Symbol]:
+        """The locals that are outputs of asm statements and have no other use."""
+        locals_ = (variable for variable in self.variables if not variable.is_parameter)
+        return {
+            own for own in locals_ if all(map(_is_asm_output, self.uses(own))) and own.name not in self.names_in_macros
+        }
+
     def values(self, variable: Symbol) -> list[Node]:
         """Its initialiser, and whatever is assigned to it."""
         assignments = (use.parent for use in self.uses(variable) if use == tree.field(use.parent, "left"))
         assigned = (tree.field(node, "right") for node in assignments if node and tree.operator(node) == "=")
         return list(filter(None, (variable.initialiser, *assigned)))
 
-    def is_private(self, variable: Symbol, type_: CxxType) -> bool:
-        """Whether only its own name can read or change it: the function makes no pointer and no reference to it."""
-        if not variable.scope.is_local or variable.specifiers & {"static", "extern", "__shared__", "volatile"}:
-            return False
-        if variable.name in self.names_in_macros or not (type_.name or type_.levels or type_.is_const):
-            return False
-        # A mention that is not known to be of another variable may be of this one.
-        later = (node for node in self.mentions.get(variable.name, ()) if node.start_byte >= variable.start)
-        return all(
-            _is_plain_use(node, variable, type_)
-            for node in later
-            if tree.contains(variable.scope.node, node.start_byte)
-        )
 
-
-def _is_plain_use(node: Node, variable: Symbol, type_: CxxType) -> bool:
-    inside = itertools.takewhile(variable.scope.node.__ne__, tree.ancestors(node))
-    if any(around.type == "lambda_expression" for around in inside):
-        return False
-    while (outer := node.parent) and not outer.is_error:
-        is_subject = node == tree.field(outer, "argument")
-        if outer.type == "subscript_expression" and is_subject and type_.is_array:
-            type_ = type_.element
-        elif outer.type == "field_expression" and is_subject and (vector := type_.vector):
-            type_ = vector[0]
-        elif type_.is_array or not (type_.is_integral or type_.is_float or type_.is_pointer):
-            return outer.type in ("return_statement", "sizeof_expression") and not type_.is_array
-        elif outer.type not in ("parenthesized_expression", "conditional_expression", "update_expression"):
-            return _takes_value(outer, node, type_)
-        node = outer
-    return False
-
-
-def _takes_value(outer: Node, operand: Node, type_: CxxType) -> bool:
-    """Whether the expression around a number or a pointer makes no reference to it."""
-    match outer.type:
-        case "assignment_expression":
-            return operand == tree.field(outer, "right") or bool(outer.parent and outer.parent.type in _PLAIN_USES)
-        case "pointer_expression":
-            return tree.operator(outer) == "*"
-        case "subscript_expression" | "field_expression":
-            return type_.is_pointer
-        case "binary_expression":  # in `(Word*)&x`, the grammar may take the cast for an operand
-            return tree.operator(outer) != "&" or operand == tree.field(outer, "left") or _is_no_cast(outer)
-        case "cast_expression":
-            return "&" not in tree.text(tree.field(outer, "type"))
-        case "init_declarator":
-            return not any(node.type == "reference_declarator" for node in symbols.derivations(outer))
-        case "argument_list" if (call := outer.parent) and (function := tree.field(call, "function")):
-            is_cast = tree.callee(call).endswith("_cast") or function.type == "primitive_type"
-            return (is_cast and "&" not in tree.text(function)) or tree.callee(call).startswith("__cvta_")
-    return outer.type in _PLAIN_USES
-
-
-def _is_no_cast(conjunction: Node) -> bool:
-    left = tree.field(conjunction, "left")
-    return not (left and left.type == "parenthesized_expression" and tree.without_brackets(left).type == "identifier")
+def _is_asm_output(mention: Node) -> bool:
+    operand = mention.parent
+    is_output = operand and operand.type == "gnu_asm_output_operand"
+    return bool(is_output) and "=" in tree.text(tree.field(operand, "constraint"))
 
 
 def specifiers(function: Node, names: Names) -> set[str]:
@@ -216,9 +164,8 @@ def specifiers(function: Node, names: Names) -> set[str]:
     if function.type == "function_definition":  # the grammar may have left a macro, or an #if, outside the function
         while earlier and (earlier.has_error or earlier.is_extra or earlier.type.startswith("preproc_if")):
             earlier = earlier.prev_sibling
-        start = max(
-            earlier.end_byte if earlier else function.parent.start_byte if function.parent else 0, start - _MAX_HEAD
-        )
+        after_earlier = earlier.end_byte if earlier else (function.parent or function).start_byte
+        start = max(after_earlier, start - _MAX_HEAD)
     listed, body = symbols.parameter_list(function), tree.field(function, "body") or function
     words: set[str] = set()
     for token in tokens(names.source.text[start : (listed or body).start_byte]):

@@ -21,6 +21,8 @@ from ptxgen.source.model import Condition, Unreadable
 from ptxgen.source.symbols import Kind, Scope, Symbol
 from ptxgen.source.tokens import tokens
 
+_LENDER = re.compile(r"(?:using|inline)\s+namespace\s+([\w:]+)")
+
 
 class Doubtful(Exception):
     """The name may have a declaration that cannot be seen."""
@@ -42,10 +44,10 @@ class Names:
         return list(self.directives.headers())
 
     def macros(self, name: str) -> list[Macro]:
-        """Every definition of it, anywhere in the file or in its headers."""
+        """Every definition of it anywhere in the file, and those that its headers leave behind."""
         if name not in self._macros:
-            holders = (self.directives, *self._headers)
-            self._macros[name] = [macro for holder in holders for macro in holder.definitions.get(name, ())]
+            from_headers = (macro for header in self._headers for macro in header.exported(name))
+            self._macros[name] = [*self.directives.definitions.get(name, ()), *from_headers]
         return self._macros[name]
 
     def with_macro_bodies(self, words: Iterable[str]) -> set[str]:
@@ -101,6 +103,8 @@ class Names:
                     raise Doubtful
                 found += self._in_class_of(scope.node, name)
         visible = [symbol for symbol in self._in_namespaces(name, innermost.namespace) if symbol.start <= offset]
+        if visible:  # what another namespace lends may hide them, so it has to agree too
+            visible += [symbol for symbol in self._lent.get(name, ()) if symbol not in visible]
         found += self._certain(visible, here)
         return found if found or not in_headers else self._from_headers(name, innermost.namespace)
 
@@ -166,18 +170,34 @@ class Names:
         return self._declaring_calls[scope]
 
     @cached_property
-    def _namespaces(self) -> dict[tuple[str, ...], list[Scope]]:
-        """A namespace can be opened several times."""
-        found, pending = defaultdict(list), [self.top]
-        for scope in pending:
-            found[scope.namespace].append(scope)
-            pending += (inner for inner in scope.inner if inner.node.type == "namespace_definition")
+    def _namespaces(self) -> list[Scope]:
+        """The file, and each opening of a namespace."""
+        found = [self.top]
+        for scope in found:
+            found += (inner for inner in scope.inner if inner.node.type == "namespace_definition")
+        return found
+
+    @cached_property
+    def _by_namespace(self) -> dict[tuple[tuple[str, ...], str], list[Symbol]]:
+        found: dict[tuple[tuple[str, ...], str], list[Symbol]] = defaultdict(list)
+        for scope in self._namespaces:
+            for name in scope.names:
+                found[scope.namespace, name] += scope.declarations(name)
+        return found
+
+    @cached_property
+    def _lent(self) -> dict[str, list[Symbol]]:
+        """The declarations of inline namespaces, and of those that a `using namespace` names anywhere in the file."""
+        lenders = {path.rpartition("::")[2] for path in _LENDER.findall(self.source.text)}
+        found: dict[str, list[Symbol]] = defaultdict(list)
+        for (namespace, name), declarations in self._by_namespace.items():
+            if not lenders.isdisjoint(namespace[-1:]):
+                found[name] += declarations
         return found
 
     def _in_namespaces(self, name: str, namespace: tuple[str, ...]) -> Iterator[Symbol]:
         for depth in range(len(namespace) + 1):
-            for scope in self._namespaces.get(namespace[:depth], ()):
-                yield from scope.declarations(name)
+            yield from self._by_namespace.get((namespace[:depth], name), ())
 
     def _from_headers(self, name: str, namespace: tuple[str, ...]) -> list[tuple[Names, Symbol]]:
         if (name, namespace) not in self._in_headers:

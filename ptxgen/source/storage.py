@@ -16,8 +16,6 @@ class Storage:
     is_private: bool = False  # nothing but the variable's name leads to it
     path: tuple[int | str | None, ...] = ()  # None for an index that is not known
     is_exact: bool = True  # false where the path stops short, as it does at a member of a union
-    holds_pointer: bool = False
-    is_narrow: bool = False  # it is known to be smaller than a pointer
 
     def part(self, step: int | str | None) -> Storage:
         return replace(self, path=(*self.path, step)) if self.is_exact else self
@@ -26,9 +24,7 @@ class Storage:
         return replace(self, is_exact=False)
 
     def overlaps(self, other: Storage) -> bool:
-        """False only where it is certain that they have no byte in common."""
-        if (self.holds_pointer and other.is_narrow) or (self.is_narrow and other.holds_pointer):
-            return False
+        """False only where it is certain that they share no byte. Types prove nothing, since asm code puns them."""
         if self.variable and (self.variable, self.is_indirect) == (other.variable, other.is_indirect):
             return all(a == b or a is None or b is None for a, b in zip(self.path, other.path, strict=False))
         return not (self.is_private or other.is_private) and (self.is_indirect or other.is_indirect)

@@ -58,7 +58,7 @@ class Symbol:
 
     @property
     def is_reference(self) -> bool:
-        return any(node.type == "reference_declarator" for node in self.derivations)
+        return has_reference(self.declarator)
 
     @property
     def is_indirect(self) -> bool:
@@ -87,6 +87,10 @@ def derivations(declarator: Node | None) -> Iterator[Node]:
         if not declarator.type.endswith(("init_declarator", "parenthesized_declarator")):
             yield declarator
         declarator = _inner(declarator)
+
+
+def has_reference(declarator: Node | None) -> bool:
+    return any(node.type.endswith("reference_declarator") for node in derivations(declarator))
 
 
 def _inner(declarator: Node) -> Node | None:
@@ -203,9 +207,7 @@ class _Contents:
                 self._add_declarators(node, kind)
             case "alias_declaration":
                 self._add(tree.field(node, "name"), Kind.TYPE, node)
-            case "enum_specifier" | "struct_specifier" | "class_specifier" | "union_specifier" if tree.field(
-                node, "body"
-            ):
+            case type_ if type_ in (*RECORDS, "enum_specifier") and tree.field(node, "body"):
                 self._add(tree.field(node, "name"), Kind.TYPE, node)
                 self._add_lent_names(node)
             case "template_declaration":

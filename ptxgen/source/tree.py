@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import bisect
 import functools
 import re
 from collections.abc import Iterator
@@ -11,11 +12,17 @@ from tree_sitter import Language, Node, Parser
 
 LOOPS = ("for_statement", "for_range_loop", "while_statement", "do_statement")
 
-# A macro such as `CUTLASS_DEVICE` or `NVCC_PRAGMA_UNROLL`, which the grammar would take for a type.
-_SPECIFIER_MACRO = re.compile(
-    r"(?m)^[ \t]*(?:(?:static|inline|__\w+__|template ?<[^\n]{0,200}>) +){0,4}"
-    r"(?P<macro>(?:_Pragma|(?=[A-Z0-9_]*?(?:DEVICE|INLINE|PRAGMA))[A-Z0-9_]++)(?:\([^()\n]*\))?)(?=\s+[A-Za-z_~#])"
-)
+# What the grammar stumbles over, and the model can do without. The group `blank` is replaced by spaces.
+_STUMBLING_BLOCKS = [
+    # A macro such as `CUTLASS_DEVICE` or `NVCC_PRAGMA_UNROLL`, which it would take for a type.
+    re.compile(
+        r"(?m)^[ \t]*(?:(?:static|inline|__\w+__|template ?<[^\n]{0,200}>) +){0,4}"
+        r"(?P<blank>(?:_Pragma|(?=[A-Z0-9_]*?(?:DEVICE|INLINE|PRAGMA))[A-Z0-9_]++)(?:\([^()\n]*\))?)(?=\s+[A-Za-z_~#])"
+    ),
+    re.compile(r"(?P<blank>__align__\([^;{}\n]{0,200}\))(?= \w+\s*[{:])"),  # in `class __align__(N % 4) Tile {`
+    re.compile(r"friend (?P<blank>inline)\b"),
+    re.compile(r"operator (?:const )?[\w:]+ ?(?P<blank>\*)(?=\()"),  # in `operator const int*()`
+]
 
 
 @functools.cache
@@ -25,9 +32,11 @@ def _parser() -> Parser:
 
 def parse(code: str) -> Node:
     def blanked(found: re.Match[str]) -> str:
-        return found[0].removesuffix(found["macro"]).ljust(len(found[0]))
+        return found[0].removesuffix(found["blank"]).ljust(len(found[0]))
 
-    return _parser().parse(_SPECIFIER_MACRO.sub(blanked, code).encode("ascii", "replace")).root_node
+    for pattern in _STUMBLING_BLOCKS:
+        code = pattern.sub(blanked, code)
+    return _parser().parse(code.encode("ascii", "replace")).root_node
 
 
 @functools.lru_cache(maxsize=4096)
@@ -73,6 +82,12 @@ def contains(node: Node, offset: int) -> bool:
     return node.start_byte <= offset < node.end_byte
 
 
+def between(nodes: list[Node], start: int, end: int) -> list[Node]:
+    """Those that start in this span, of nodes that are in the order of the source."""
+    first, last = (bisect.bisect_left(nodes, offset, key=lambda node: node.start_byte) for offset in (start, end))
+    return nodes[first:last]
+
+
 def without_brackets(node: Node) -> Node:
     while node.type == "parenthesized_expression" and len(inner := children(node)) == 1:
         node = inner[0]
@@ -81,6 +96,11 @@ def without_brackets(node: Node) -> Node:
 
 def arguments(call: Node) -> list[Node]:
     return children(field(call, "arguments"))
+
+
+def first_template_argument(function: Node | None) -> Node | None:
+    """The `int` of `static_cast<int>`."""
+    return next(iter(children(field(function, "arguments"))), None)
 
 
 def callee(call: Node) -> str:

@@ -164,6 +164,39 @@ def test_only_the_builds_that_see_a_call_read_its_header(migrate, source, top):
     assert after.count("trap.cuh") == 1
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        "template <class T>\n#if A\n$\n#else\n$\n#endif\n",
+        "LIB_NAMESPACE_BEGIN\nint n;\n#if A\n$\n#else\n$\n#endif\nLIB_NAMESPACE_END\n",
+        "#define ENTER namespace lib {\nENTER\nint n;\n#if A\n$\n#else\n$\n#endif\n}\n",
+    ],
+)
+def test_an_include_stays_out_of_a_declaration_and_of_the_namespace_of_a_macro(migrate, source):
+    after = migrate(source.replace("$", '__device__ void f() { asm("trap;"); }'), "a.h")[0]
+    assert after.startswith("#include <ptxgen/trap.cuh>") and after.count("trap.cuh") == 1 and "asm" not in after
+
+
+def test_a_macro_that_a_header_withdraws_does_not_count(migrate, tmp_path):
+    (tmp_path / "pow.h").write_text("#define inline __host__ __device__\n#undef inline\n")
+    source = '#include "pow.h"\n#define inline __device__\ninline void f() { asm("trap;"); }\n'
+    assert migrate(source)[1][0].migrated
+    (tmp_path / "maybe.h").write_text("#define inline __host__ __device__\n#if A\n#undef inline\n#endif\n")
+    assert not migrate(source.replace("pow.h", "maybe.h"))[1][0].migrated
+
+
+@pytest.mark.parametrize(("body", "is_migrated"), [("return words[i];", True), ("return words[words[0]++];", False)])
+def test_a_subscript_operator_in_sight_is_read(migrate, body, is_migrated):
+    source = f"""class __align__((N + 63) / 64 & 1 ? 8 : 16) Wide {{
+      unsigned words[4];
+      __device__ operator const unsigned*() const {{ return words; }}
+      __device__ unsigned& operator[](int i) {{ {body} }}
+      friend inline __device__ void bump(Wide& w) {{ asm("add.u32 %0, %0, 1;" : "+r"(w[1])); }}
+    }};"""
+    (found,) = migrate(source)[1]
+    assert found.migrated == is_migrated and (is_migrated or "side effect" in found.reason)
+
+
 def test_a_chain_through_helpers_stays_whole(migrate):
     source = """
     __device__ void first(unsigned& x) { asm volatile("add.cc.u32 %0, %0, 1;" : "+r"(x)); }

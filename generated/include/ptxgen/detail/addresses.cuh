@@ -63,6 +63,7 @@ namespace detail {
 
 template <class Type> struct unqualified { using type = Type; static constexpr bool writable = true; };
 template <class Type> struct unqualified<volatile Type> : unqualified<Type> {};
+template <class Type> struct unqualified<Type* __restrict> : unqualified<Type*> {};
 template <class Type> struct unqualified<const Type> { using type = Type; static constexpr bool writable = false; };
 template <class Type> struct unqualified<const volatile Type> : unqualified<const Type> {};
 
