@@ -24,6 +24,7 @@ _OLDER = {
     "ptxas-13.0": "cu130/nvidia/cu13/bin/ptxas",
     "nvcc-13.0": "cu130/nvidia/cu13/bin/nvcc",
     "cutlass": "cutlass/cutlass_library/source/include",
+    "rustc-nvptx": "rust/rustc",
 }
 
 
