@@ -7,11 +7,11 @@ from ptxgen import bundled
 
 if TYPE_CHECKING:
     from ptxgen.diff.changes import Change, Diff
-    from ptxgen.emit.tree import Changes
     from ptxgen.errors import InputError
     from ptxgen.find import Answer, Match
     from ptxgen.lint.linter import LintReport
     from ptxgen.lint.model import Finding
+    from ptxgen.outputs.tree import Changes
     from ptxgen.project import FormInfo, Project
     from ptxgen.settings import Settings
     from ptxgen.verify.report import Report

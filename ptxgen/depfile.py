@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from ptxgen import bundled
+from ptxgen import atomic, bundled
 from ptxgen.errors import InputError
 from ptxgen.folders import contents, includable, is_input, is_yaml
 from ptxgen.settings import Settings, settings_file
@@ -75,12 +75,9 @@ def write(depfile: Path, stamp: Path | None, sources: Sequence[Path]) -> None:
     rule = " \\\n  ".join([f"{_escaped(target)}:", *names])
     # An empty rule for each source lets Make go on when that source has been deleted.
     text = "\n".join([rule, "", *(f"{name}:" for name in names), ""])
-    unfinished = depfile.parent / f".{depfile.name}.{os.getpid()}"
     try:
-        for path in (depfile, target):
-            path.parent.mkdir(parents=True, exist_ok=True)
-        unfinished.write_bytes(os.fsencode(text))
-        unfinished.replace(depfile)
+        atomic.write({depfile: os.fsencode(text)})
+        target.parent.mkdir(parents=True, exist_ok=True)
         target.touch()
     except OSError as error:
         raise InputError.of(f"cannot write {error.filename or depfile}: {error.strerror}") from None

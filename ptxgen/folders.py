@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import deque
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,6 +33,11 @@ def is_input(path: Path, root: Path) -> bool:
 def includable(root: Path) -> Contents:
     """All that a template can include from a templates folder, such as `.licence`, under each name that it has."""
     return contents(root, every_name=True)
+
+
+def template_files(roots: Sequence[Path]) -> dict[str, Path]:
+    """By name, such as `cuda/tags.cuh.j2`. A file in an earlier folder hides those in later ones."""
+    return {path.relative_to(root).as_posix(): path for root in reversed(roots) for path in includable(root).files}
 
 
 def contents(root: Path, every_name: bool = False) -> Contents:

@@ -26,14 +26,13 @@ from ptxgen.spec.catalog import Catalog, forms_by_id
 if TYPE_CHECKING:
     from ptxgen.cache.results import Cache
     from ptxgen.diff.changes import Diff
-    from ptxgen.emit import tree
-    from ptxgen.emit.environment import Templates
-    from ptxgen.emit.files import Renderer
-    from ptxgen.emit.python import Packages
     from ptxgen.find import Answer, Finder
     from ptxgen.lint.linter import LintReport
     from ptxgen.migrate.model import Migration
-    from ptxgen.render.output import Output
+    from ptxgen.outputs import tree
+    from ptxgen.outputs.environment import Templates
+    from ptxgen.outputs.manifest import Manifest
+    from ptxgen.outputs.render import Render
     from ptxgen.verify.report import Report
 
 Progress = Callable[[str], None]
@@ -85,6 +84,7 @@ class Project:
             self._checked = catalog or CheckedCatalog(self.settings.folders, cache=cache)
         self.catalog: Catalog = self._checked
         self._lowered: dict[str, Lowered] = {}
+        self._manifests: dict[str, Manifest] = {}
 
     @classmethod
     def init(cls, folder: str | Path, namespace: str | None = None) -> Project:
@@ -96,22 +96,19 @@ class Project:
 
     @cached_property
     def templates(self) -> Templates:
-        from ptxgen.emit.environment import Templates
+        from ptxgen.outputs.environment import Templates
 
         with self.settings.blamed("templates"):
             return Templates(self.settings.templates, self._cache)
 
-    @cached_property
-    def renderer(self) -> Renderer:
-        from ptxgen.emit.files import Renderer
+    def manifest(self, output: str) -> Manifest:
+        """Of the output with this name."""
+        from ptxgen.outputs import manifest
 
-        return Renderer(self.catalog.tables, self.style, self.templates)
-
-    @cached_property
-    def packages(self) -> Packages:
-        from ptxgen.emit.python import Packages
-
-        return Packages(self.style, self.templates)
+        if output not in self._manifests:
+            with self.settings.blamed("emit"):
+                self._manifests[output] = manifest.find(output, self.templates.names)
+        return self._manifests[output]
 
     def instructions(self, names: Iterable[str] = ()) -> list[Instruction]:
         """The named instructions; by default those of the `only` or else the `instructions` setting, or all."""
@@ -149,19 +146,23 @@ class Project:
         return [self._lowered[instruction.name] for instruction in instructions]
 
     @cached_property
-    def _output(self) -> Output:
+    def _output(self) -> Render:
         """The `targets` setting holds only here. Verification and queries see the forms of other targets too."""
-        from ptxgen.render.output import Output
-        from ptxgen.render.runner import Runner
+        from ptxgen.outputs.render import Render
+        from ptxgen.outputs.runner import Runner
 
         with self.settings.blamed("targets"):
             targets = [self.target(name) for name in self.settings.targets]
         runner = Runner(self, self._cache, self._processes)
-        return Output(self, runner, self.settings, self.catalog.stems_of(self._selection()), targets)
+        return Render(self, runner, self.settings, self.catalog.stems_of(self._selection()), targets)
 
     def files(self, progress: Progress = _silent) -> list[tree.File]:
-        """The headers, Python packages, docs and schemas, without those that list all instructions."""
+        """The files of the outputs that the `emit` setting names."""
         return self._output.files(progress)
+
+    def context(self, name: str) -> dict[str, object]:
+        """What a template gets for an instruction, as plain data."""
+        return self._output.context(self.catalog.instruction(name).stem)
 
     def single_header(self, progress: Progress = _silent) -> str:
         """The wrappers as one header that includes nothing."""
@@ -293,8 +294,9 @@ class Project:
 
     def show(self, name: str) -> str:
         """An instruction's signatures, gates and notes as plain text; or the fields of an operand type."""
-        from ptxgen.emit import meanings
-        from ptxgen.emit.views import view
+        from ptxgen.outputs.entries import meanings_of
+        from ptxgen.outputs.rst import meanings
+        from ptxgen.outputs.rst.views import view
 
         tables = self.catalog.tables
         is_instruction = name.replace(".", "_") in self.catalog.stems
@@ -304,7 +306,7 @@ class Project:
             raise InputError.of(unknown("instruction or operand type", name, [*self.catalog.stems, *tables.meanings]))
         (lowered,) = self.lowered([self.catalog.instruction(name).name])
         instruction = lowered.instruction
-        types = meanings.used_by([instruction], tables)
+        types = meanings_of(instruction)
         return self.templates.render(
             "text/show.txt.j2", lowered=lowered, instruction=instruction, view=view(lowered), meanings=types
         )

@@ -7,8 +7,8 @@ import re
 from pathlib import Path
 
 from ptxgen.cxx.names import Style
-from ptxgen.emit.environment import Templates
 from ptxgen.errors import InputError, Location, Problems
+from ptxgen.outputs.environment import Templates
 
 # Each file of a new project, with its template under `init/`.
 _FILES = {

@@ -21,12 +21,13 @@ class Settings:
     specs: tuple[Path, ...] = ()  # with none, the bundled specs are used
     bundled: bool = False  # use the bundled specs beside those
     out: Path = Path("generated")
+    emit: tuple[str, ...] = ("cuda", "python", "rst")  # the outputs, each a folder of templates with a manifest
     instructions: tuple[str, ...] = ()  # the output holds these alone: names, or patterns such as `mbarrier.*`
     targets: tuple[str, ...] = ()  # the output holds only the forms that one of these has
     only: tuple[str, ...] = ()  # render these, and leave the files of the others as they are
     namespace: str = "ptxgen"
     include_prefix: str = "ptxgen"
-    templates: tuple[Path, ...] = ()  # folders whose files replace the bundled templates of the same path
+    templates: tuple[Path, ...] = ()  # folders with outputs, and with files that replace bundled templates
     single_header: Path | None = None  # write this one self-contained file, and nothing under `out`
     used_by: tuple[Path, ...] = ()  # the output holds only the functions that these files and folders may call
     lint_select: tuple[str, ...] = ()  # the rules that lint runs; with none, all
@@ -44,7 +45,15 @@ class Settings:
     def override(self, **flags: Any) -> Settings:
         """These settings with the flags that were given."""
         given = {name: value for name, value in flags.items() if value not in (None, ())}
-        return replace(self, **given, places={name: place for name, place in self.places.items() if name not in given})
+        found = replace(self, **given, places={name: place for name, place in self.places.items() if name not in given})
+        return found.with_own_outputs((settings_file() or Path("ptxgen.toml")).parent) if "emit" in given else found
+
+    def with_own_outputs(self, project: Path) -> Settings:
+        """An output that is not bundled is by default in the folder `templates` of the project."""
+        is_bundled = set(self.emit) <= {folder.name for folder in bundled.TEMPLATES.iterdir()}
+        if self.templates or is_bundled or not (project / "templates").is_dir():
+            return self
+        return replace(self, templates=(project / "templates",))
 
     @contextmanager
     def blamed(self, name: str) -> Iterator[None]:
@@ -113,7 +122,7 @@ def read(path: Path, folder: Path | None = None) -> Settings:
     if isinstance(table.get("lint"), dict):
         table |= {f"lint-{key}": value for key, value in table.pop("lint").items()}
     defaults = {each.name.replace("_", "-"): each for each in fields(Settings) if each.name != "places"}
-    problems, values, places = Problems(), {"out": folder / "generated"}, {}
+    problems, values, places = Problems(), dict[str, Any](out=folder / "generated"), {}
     for key, value in table.items():
         pattern = rf"^\s*\W?(?:lint[-.])?{re.escape(key.removeprefix('lint-'))}\b"
         found = re.compile(pattern, re.MULTILINE).search(text, max(text.find("tool.ptxgen"), 0))
@@ -130,11 +139,13 @@ def read(path: Path, folder: Path | None = None) -> Settings:
                 where, f"{key} should be {'true or false' if flag else 'a list of strings' if many else 'a string'}"
             )
             continue
+        if key == "emit" and not items:
+            problems.add(where, "emit should name at least one output")
         items = [folder / item for item in items] if "Path" in str(field.type) else items
-        values[field.name] = tuple(items) if many else items[0]  # type: ignore[assignment]
+        values[field.name] = tuple(items) if many else items[0]
         places[field.name] = where
     problems.raise_any()
-    return replace(Settings().override(**values), places=places)
+    return Settings(**values, places=places).with_own_outputs(folder)
 
 
 def _syntax_error(said: str, text: str, path: Path) -> InputError:

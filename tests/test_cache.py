@@ -145,20 +145,6 @@ def test_the_cache_saves_the_work_and_keeps_the_warnings(folder, monkeypatch):
     assert results() == first
 
 
-def test_a_render_keeps_what_show_prints(folder, monkeypatch):
-    edit(Path("specs/frob.yaml"), "pure", "stateful")
-    commands.ptxgen("render")
-    edit_unnoticeably()
-    with monkeypatch.context() as patch:
-        patch.setattr("ptxgen.spec.build.instruction", None)
-        kept = commands.ptxgen("show", "twice")
-    edited = commands.ptxgen("show", "popc")
-    monkeypatch.setenv("PTXGEN_NO_CACHE", "1")
-    made = commands.ptxgen("show", "twice")
-    assert (kept.exit_code, kept.stdout, kept.stderr) == (0, made.stdout, made.stderr) and "is weaker" in kept.stderr
-    assert "Totals" in edited.stdout
-
-
 def test_a_broken_template_of_show_stops_only_that_command(folder):
     write("mine/text/show.txt.j2", "{{ nonsense }}")
     assert commands.ptxgen("render").exit_code == 0

@@ -87,8 +87,9 @@ def test_constraints_agree_with_the_interpreter(snippets):
 
 def test_the_headers_bind_what_the_interpreter_asks_for(snippets):
     project, steps = snippets
+    files = {file.path: file.content.decode() for file in project.files()}
     for lowered in project.lowered():
-        header = "".join(file.content.decode() for file in project.renderer.headers(lowered))
+        header = files[f"include/{lowered.header}"]
         bound = {}
         for modifiers, expression in re.findall(r'"([=+&]*)r"\(([a-z])(?:_reg)?\b', header):
             bound.setdefault(expression, modifiers)  # the second is for compilers that have no `&`

@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from ptxgen import InputError, Project, Settings
-from ptxgen.emit import hardware
+from ptxgen.outputs.rst import hardware
 from tests import specs
 from tests.gpu import report
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 import pytest
 
 from ptxgen import InputError, Project
-from ptxgen.emit import tree
+from ptxgen.outputs import tree
 from tests import specs, toolchains
 from tests.specs import POPC
 from tests.test_render import CLZ, snapshot

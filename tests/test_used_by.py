@@ -10,7 +10,7 @@ import pytest
 
 import ptxgen
 from benchmarks import used_by as gemm
-from ptxgen.render.parts import RenderSpec
+from ptxgen.outputs.holdings import Selection
 from tests import commands, toolchains
 from tests.commands import edit
 
@@ -174,9 +174,8 @@ def test_a_function_is_declared_alone_as_it_is_among_the_others(project):
     chance = random.Random(0)
     for lowered in project.lowered(["atom", "st", *chance.sample(project.catalog.stems, 25)]):
         function = chance.choice(lowered.functions)
-        job = RenderSpec(lowered.instruction.stem, (), (function.name,), "everything")
-        assert list(map(declared, job.lowered(project).functions)) == [declared(function)]
-        assert [claim.function for claim in job.run(project).claims] == [function.name]
+        selection = Selection(lowered.instruction.stem, functions=(function.name,))
+        assert list(map(declared, selection.lowered(project).functions)) == [declared(function)]
 
 
 def test_a_cmake_build_renders_again_when_a_source_needs_more():

@@ -10,9 +10,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from ptxgen import atomic
+
 MAX_BYTES = 256 * 2**20  # about five renders of all bundled specs
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
-_OWN_NAME = re.compile(r"[0-9a-f]{64}(\.[0-9]+)?")  # with a process's number, a file that is being written
+_OWN_NAME = re.compile(rf"[0-9a-f]{{64}}|\.[0-9a-f]{{64}}\.[0-9]+{atomic.UNFINISHED}")
 
 
 class Store:
@@ -34,16 +36,12 @@ class Store:
         return pickle.loads(content[_CHECKSUM_BYTES:])
 
     def put(self, key: str, value: object) -> None:
-        payload, unfinished = pickle.dumps(value), self.folder / f"{key}.{os.getpid()}"
+        payload = pickle.dumps(value)
         if len(payload) > MAX_BYTES // 8:  # it would push out most of the others
             return
         with suppress(OSError):
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            try:
-                unfinished.write_bytes(_checksum(key, payload) + payload)
-                unfinished.replace(self.folder / key)
-            finally:
-                unfinished.unlink(missing_ok=True)
+            atomic.write({self.folder / key: _checksum(key, payload) + payload})
 
     def trim(self, max_bytes: int = MAX_BYTES) -> None:
         """Removes the entries that were used longest ago, until the rest fit."""

@@ -22,6 +22,7 @@ _COMMANDS = {
     "list": "query",
     "show": "query",
     "example": "query",
+    "context": "query",
     "verify": "verify",
     "find": "find",
     "lint": "lint",

@@ -1,4 +1,4 @@
-"""`ptxgen list`, `show` and `example`."""
+"""`ptxgen list`, `show`, `example` and `context`."""
 
 from __future__ import annotations
 
@@ -54,3 +54,13 @@ def show_command(name: str, specs: tuple[Path, ...]) -> None:
 def example_command(identities: tuple[str, ...], specs: tuple[Path, ...]) -> None:
     """Print a .cu file with a kernel that calls each form. `ptxgen list --json` gives the ids."""
     click.echo(project(specs=specs).example(identities), nl=False)
+
+
+@click.command("context", short_help="Print what a template gets, as JSON.")
+@click.argument("name", metavar="INSTR")
+@specs_option
+def context_command(name: str, specs: tuple[Path, ...]) -> None:
+    """Print, as JSON, what a template gets for an instruction."""
+    with status_line("listing the forms"):
+        text = json.dumps(project(specs=specs).context(name), indent=2)
+    click.echo(text)

@@ -10,14 +10,14 @@ from typing import Any
 
 import click
 
-from ptxgen import depfile
+from ptxgen import depfile, ownership
 from ptxgen.cache.results import Cache
 from ptxgen.cli.common import FINDING, counted, program, project_of, specs_option, start_option
 from ptxgen.cli.progress import status_line
-from ptxgen.emit import tree
 from ptxgen.errors import InputError
 from ptxgen.settings import SETTINGS_FILES, Settings, read, settings_file
 
+_HEADER_SUFFIXES = (".cuh", ".h", ".hh", ".hpp", ".hxx", ".inl")
 _PATH = click.Path(path_type=Path)
 _FILE = click.Path(path_type=Path, dir_okay=False)
 
@@ -27,6 +27,9 @@ _FILE = click.Path(path_type=Path, dir_okay=False)
 @specs_option
 @click.option("--bundled/--no-bundled", default=None, help="Render the bundled specs beside those of --specs.")
 @click.option("--out", metavar="DIR", type=_PATH, help="The output folder.  [default: generated]")
+@click.option(
+    "--emit", multiple=True, metavar="NAME", help="An output to render. May be repeated.  [default: cuda, python, rst]"
+)
 @click.option(
     "--only", multiple=True, metavar="INSTR", help="Render this instruction and leave the others. May be repeated."
 )
@@ -52,7 +55,7 @@ _FILE = click.Path(path_type=Path, dir_okay=False)
     multiple=True,
     metavar="DIR",
     type=_PATH,
-    help="Templates that replace bundled ones. May be repeated.",
+    help="A folder with outputs of your own, or with templates that replace bundled ones. May be repeated.",
 )
 @click.option("--single-header", metavar="FILE", type=_PATH, help="Write one self-contained header and nothing else.")
 @click.option("--check", is_flag=True, help="Write nothing; exit with 1 if the output is stale.")
@@ -91,7 +94,7 @@ def render_command(
     jobs: int | None,
     **flags: Any,
 ) -> None:
-    """Write the headers, docs and schemas."""
+    """Write the outputs: by default the headers, Python packages and docs."""
     if stamp and not depfile_path:
         raise click.UsageError("--stamp needs --depfile")
     if depfile_path and (check or list_inputs or list_headers):
@@ -146,7 +149,8 @@ def _all_projects() -> list[Settings]:
 
 
 def _headers(settings: Settings) -> list[Path]:
-    return [settings.out / path for path in tree.owned(settings.out, [f"include/{settings.include_prefix}"])]
+    paths = ownership.owned(settings.out, [f"include/{settings.include_prefix}"])
+    return [settings.out / path for path in paths if Path(path).suffix in _HEADER_SUFFIXES]
 
 
 def _processes(jobs: int | None) -> int:

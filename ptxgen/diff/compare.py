@@ -20,11 +20,11 @@ from ptxgen.diff import prose, rendered, shared, sources
 from ptxgen.diff.callers import Comparison
 from ptxgen.diff.changes import KINDS, UNCLASSIFIED, Change, Diff
 from ptxgen.diff.sources import Side
-from ptxgen.emit import portable
 from ptxgen.errors import InputError, Problem, listing
-from ptxgen.folders import contents, includable, is_input
+from ptxgen.folders import contents, is_input, template_files
 from ptxgen.match.catalog import CheckedCatalog
 from ptxgen.match.spellings import Spellings
+from ptxgen.outputs.cuda import portable
 from ptxgen.settings import Settings
 from ptxgen.source import mentions
 from ptxgen.spec import document
@@ -307,11 +307,8 @@ def _named(files: Iterable[Path]) -> list[tuple[str, bytes]]:
     return [(path.name, _content(path)) for path in files]
 
 
-def _templates(folders: Sequence[Path]) -> dict[Path, bytes]:
-    """By name. A file in an earlier folder hides those in later ones."""
-    return {
-        path.relative_to(folder): _content(path) for folder in reversed(folders) for path in includable(folder).files
-    }
+def _templates(folders: Sequence[Path]) -> dict[str, bytes]:
+    return {name: _content(path) for name, path in template_files(folders).items()}
 
 
 def _sources(side: Side) -> list[tuple[str, bytes]]:

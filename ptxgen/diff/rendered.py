@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ptxgen import ownership
 from ptxgen.diff.changes import UNCLASSIFIED, Change
-from ptxgen.emit import tree
 
 _MAX_EXCERPT_LINES = 12
 _MAX_EXCERPT_WIDTH = 160
@@ -58,10 +58,12 @@ class Difference:
 
 def differences(old: Path, new: Path) -> list[Difference]:
     """Between two output folders, headers first."""
-    sources = tree.owned(old, ["."]) | tree.owned(new, ["."])
+    sources = ownership.owned(old, ["."]) | ownership.owned(new, ["."])
     paths = {path.relative_to(out).as_posix() for out in (old, new) for path in out.rglob("*") if path.is_file()}
     found = []
-    for path in sorted(paths, key=lambda path: (not path.startswith("include/"), path.count("/"), path)):
+    for path in sorted(
+        paths - {ownership.RECORD}, key=lambda path: (not path.startswith("include/"), path.count("/"), path)
+    ):
         before, after = ((out / path).read_bytes().decode() if (out / path).exists() else "" for out in (old, new))
         if before != after:
             found.append(Difference(path, sources.get(path, ""), before, after))

@@ -7,8 +7,8 @@ from typing import Any
 
 from ptxgen.core.tables import Tables
 from ptxgen.diff.changes import UNCLASSIFIED, Change
-from ptxgen.emit import portable
 from ptxgen.errors import listing
+from ptxgen.outputs.cuda import portable
 from ptxgen.settings import Settings
 from ptxgen.spec.catalog import Catalog
 

@@ -6,9 +6,9 @@ from ptxgen import bundled
 from ptxgen.core.model import Instruction
 from ptxgen.cxx.lowering import Lowered, Site, lower
 from ptxgen.cxx.names import Style
-from ptxgen.emit.python import package
 from ptxgen.match.catalog import CheckedCatalog
 from ptxgen.match.search import Spelled
+from ptxgen.outputs.python import package
 
 
 class Wrappers:

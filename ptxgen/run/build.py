@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import multiprocessing
 import os
 import re
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+from ptxgen import processes
 from ptxgen.cxx import calls, hazards
-from ptxgen.emit.environment import Templates
 from ptxgen.errors import InputError, Invalid
+from ptxgen.outputs.environment import Templates
 from ptxgen.run import bundle, constants
 from ptxgen.run.bundle import Problem, Rows
 from ptxgen.run.plan import Trial
@@ -41,8 +40,8 @@ class Builder:
         """Builds on all cores, and gives the problems of each batch in turn."""
         # References take as long to compute as kernels to compile, so threads would not do. A fork inherits the specs.
         workers = max(min(os.cpu_count() or 1, len(batches)), 1)
-        with ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _inherit, (self, batches)) as pool:
-            yield from pool.map(_build_inherited, range(len(batches)))
+        built = processes.each(lambda number: self.build(number, batches[number]), range(len(batches)), workers)
+        return (problems for _, problems in built)
 
     def build(self, number: int, trials: Sequence[Trial]) -> list[Problem]:
         """Writes the batch's two files, without the trials that have a problem."""
@@ -137,15 +136,3 @@ def _rows(trials: Sequence[Trial]) -> tuple[_Made, list[Problem]]:
 def _problem(trial: Trial, message: str, kind: str, tool: str, said: str) -> Problem:
     site = trial.site
     return Problem(kind=kind, where=site.leaf.call.where, form=site.form.id, message=message, tool=tool, said=said)
-
-
-_inherited: list[tuple[Builder, Sequence[Sequence[Trial]]]] = []  # in a worker, its one job list
-
-
-def _inherit(builder: Builder, batches: Sequence[Sequence[Trial]]) -> None:
-    _inherited.append((builder, batches))
-
-
-def _build_inherited(number: int) -> list[Problem]:
-    builder, batches = _inherited[0]
-    return builder.build(number, batches[number])

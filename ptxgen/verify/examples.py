@@ -9,8 +9,9 @@ from dataclasses import replace
 from ptxgen import bundled
 from ptxgen.core.model import Instruction
 from ptxgen.cxx.lowering import Lowered
-from ptxgen.emit.entries import Entry
-from ptxgen.emit.tree import File
+from ptxgen.outputs import render
+from ptxgen.outputs.cuda.support import VARIABLES
+from ptxgen.outputs.tree import File
 from ptxgen.toolchain import locate
 from ptxgen.toolchain.compilers import Nvcc
 from ptxgen.verify.headers import Build
@@ -23,22 +24,12 @@ _NEEDS_NVCC = re.compile(r"(?:cannot|could not) open source file|host functions 
 
 def headers_for(project: Subject, lowered: Sequence[Lowered]) -> list[File]:
     """The headers of these instructions, and those of the project's others that their examples include."""
-    renderer = project.renderer
     include = re.compile(rf'^\s*#\s*include\s*[<"]{re.escape(project.style.prefix)}/(.*?)\.cuh', re.MULTILINE)
-    named = {name for one in lowered for name in include.findall(one.instruction.example)}
-    functions = (function.name for one in lowered for function in one.functions)
-    ceded = renderer.ceded_names(project.catalog.stems, functions)
-    files = list(renderer.support(ceded=ceded))
-    stems = {name.partition("/")[0] for name in named} - {file.path.rpartition("/")[2][:-4] for file in files}
-    if not stems <= set(project.catalog.stems):  # such as ptx.cuh, which includes the others
-        lowered = [*lowered, *project.lowered()]
-        entries = [Entry.of(one.instruction) for one in project.lowered()]
-        files += [*project.files(), *renderer.listings(entries, ceded)]
-    elif stems:
-        lowered = [*lowered, *project.lowered(sorted(stems))]
-    for one in {one.instruction.name: one for one in lowered}.values():
-        files += renderer.headers(one)
-    return list({file.path: file for file in files}.values())
+    named = {name.partition("/")[0] for one in lowered for name in include.findall(one.instruction.example)}
+    named -= {VARIABLES, "detail", *project.catalog.tables.meanings} - set(project.catalog.stems)
+    needs_all = not named <= set(project.catalog.stems)  # such as ptx.cuh, which includes the others
+    others = {one.instruction.stem for one in project.lowered()} if needs_all else named
+    return render.headers(project, sorted({one.instruction.stem for one in lowered} | others), needs_all)
 
 
 def check(builds: Sequence[Build], instructions: Sequence[Instruction], report: Report, progress: Progress) -> None:

@@ -9,8 +9,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from ptxgen.cxx.lowering import Lowered
-from ptxgen.emit import tree
 from ptxgen.errors import InputError
+from ptxgen.outputs import tree
 from ptxgen.run import bundle, plan
 from ptxgen.run.build import BATCH, CONSTANT_BATCH, Builder
 from ptxgen.run.runner import Runner, Verdict

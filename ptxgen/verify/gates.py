@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 from ptxgen.core.gates import Gate, Version
 from ptxgen.core.model import Deviation, Form, Instruction, Variant
-from ptxgen.emit.environment import Templates
 from ptxgen.errors import Location
+from ptxgen.outputs.environment import Templates
 from ptxgen.toolchain.ptxas import Ptxas
 from ptxgen.verify.exclusions import Exclusion, left_out
 from ptxgen.verify.probes import Oracle

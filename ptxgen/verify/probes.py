@@ -10,8 +10,8 @@ from ptxgen.core import registers
 from ptxgen.core.gates import Version
 from ptxgen.core.model import Form
 from ptxgen.core.operands import Operand
-from ptxgen.emit.environment import Templates
 from ptxgen.errors import InputError
+from ptxgen.outputs.environment import Templates
 from ptxgen.toolchain.ptxas import Ptxas
 
 _PREFIXES = {"pred": "p", "b8": "c", "b16": "h", "b32": "r", "f32": "f", "b64": "l", "f64": "d", "b128": "q"}

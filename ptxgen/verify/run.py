@@ -8,8 +8,8 @@ from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from ptxgen.emit import tree
 from ptxgen.errors import InputError, listing
+from ptxgen.outputs import tree
 from ptxgen.run.runner import KERNEL_SECONDS, Runner
 from ptxgen.spec.catalog import forms_by_id
 from ptxgen.toolchain import locate, process

@@ -8,9 +8,8 @@ from typing import Protocol
 from ptxgen.cxx.calls import Kernel
 from ptxgen.cxx.lowering import Lowered
 from ptxgen.cxx.names import Style
-from ptxgen.emit.environment import Templates
-from ptxgen.emit.files import Renderer
-from ptxgen.emit.tree import File
+from ptxgen.outputs.environment import Templates
+from ptxgen.outputs.manifest import Manifest
 from ptxgen.spec.catalog import Catalog
 
 
@@ -23,12 +22,9 @@ class Subject(Protocol):
     @property
     def templates(self) -> Templates: ...
 
-    @property
-    def renderer(self) -> Renderer: ...
+    def manifest(self, output: str) -> Manifest: ...
 
     def lowered(self, names: Iterable[str] = ()) -> list[Lowered]: ...
-
-    def files(self) -> list[File]: ...
 
     def target(self, name: str) -> str: ...
 

@@ -17,7 +17,8 @@ import click
 
 from ptxgen import Project
 from ptxgen.core.gates import Version
-from ptxgen.emit import hardware, text
+from ptxgen.outputs import filters
+from ptxgen.outputs.rst import hardware
 from ptxgen.verify import execution
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -171,7 +172,7 @@ def page(run):
     by_spec, runnable = sum(found.by_spec for found in outcomes), ran + left["no test"] + left["hazard"]
     result = _PAGE.format(
         run=run,
-        device=text.rst(run.device),
+        device=filters.rst(run.device),
         executed=sum(found.status == "executed" for found in outcomes),
         instructions=len(outcomes),
         ran=ran,

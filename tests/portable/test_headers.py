@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from ptxgen.emit import portable
+from ptxgen.outputs.cuda import portable
 from tests import toolchains
 from tests.portable import builds, checks
 

@@ -3,8 +3,11 @@
 import pytest
 
 from ptxgen import Project, bundled
-from ptxgen.emit import portable, tree
 from ptxgen.errors import InputError
+from ptxgen.outputs import tree
+from ptxgen.outputs.cuda import portable
+from ptxgen.outputs.holdings import Holdings, Needs
+from ptxgen.outputs.jobs import RenderProject, Request
 from ptxgen.settings import Settings
 from tests.portable import builds
 
@@ -18,8 +21,12 @@ def edited(folder, old, new):
     return path
 
 
-def rendered(project, stems=portable.INSTRUCTIONS):
-    return {file.path: file for file in portable.files(project.catalog, stems, project.renderer)}
+def rendered(project, with_portable=True):
+    """The files for the whole project, of an output that holds no instruction."""
+    holdings, needs = Holdings(project, (), ()), Needs((), with_portable, ())
+    rules = [number for number, rule in enumerate(project.manifest("cuda").rules) if rule.scope == "project"]
+    jobs = (RenderProject("cuda", number, Request(("cuda",)), needs) for number in rules)
+    return {file.path: file for job in jobs for file in job.run(project, holdings).files}
 
 
 @pytest.mark.parametrize(
@@ -58,8 +65,9 @@ def test_a_second_table(tmp_path):
 def test_needs_the_table_and_every_instruction(project, tmp_path):
     assert "mapping" not in project.catalog.stems and set(project.catalog.stems) >= portable.INSTRUCTIONS
     assert {"include/ptxgen/portable.cuh", "include/ptxgen/compat/cub.cuh"} <= set(rendered(project))
-    assert not rendered(project, portable.INSTRUCTIONS - {"atom"})
-    assert not rendered(Project(Settings(specs=(tmp_path,))))
+    without_atom = Project(Settings(instructions=tuple(portable.INSTRUCTIONS - {"atom", "ld", "st"}), emit=("cuda",)))
+    assert not [file.path for file in without_atom.files() if "portable" in file.path]
+    assert not [path for path in rendered(Project(Settings(specs=(tmp_path,)))) if "portable" in path]
 
 
 def test_a_renamed_copy_follows_its_table_and_lives_beside_the_bundled_one(tmp_path):
@@ -67,7 +75,7 @@ def test_a_renamed_copy_follows_its_table_and_lives_beside_the_bundled_one(tmp_p
     project = Project(Settings(specs=(tmp_path,), namespace="acme::gpu", include_prefix="acme/gpu"))
     files = rendered(project)
     assert not any(b"PTXGEN" in file.content or b"ptxgen::" in file.content for file in files.values())
-    tree.synchronise(out := tmp_path / "out", [*project.renderer.support(), *files.values()], [], check=False)
+    tree.synchronise(out := tmp_path / "out", list(files.values()), [], check=False)
     body = """#include <acme/gpu/compat/cub.cuh>
     namespace own = acme::gpu::portable;
     KERNEL k() { fence(order::acquire, scope::warp); own::fence(own::order::release, own::scope::warp); }"""

@@ -1,1 +1,0 @@
-"""Renders templates, and keeps an output folder in step with them."""

@@ -1,0 +1,135 @@
+"""The variables of one instruction's headers. Each method gives those of all the files of one template."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+from ptxgen.cxx import availability, call_tests, generic, guarded, hazards, layout
+from ptxgen.cxx.lowering import Lowered
+from ptxgen.cxx.wrappers import Function
+from ptxgen.errors import InputError
+from ptxgen.outputs.cuda.support import include_guard
+from ptxgen.outputs.entries import included_as
+from ptxgen.outputs.holdings import Workshop
+
+# Names in the output folder that no instruction may take.
+RESERVED = ("ptx", "all", "index", "detail", "matrix_descriptor", "portable", "compat")
+
+Variables = dict[str, Any]  # its `header` is the file's name as `#include <...>` has it
+
+
+class Headers:
+    def __init__(self, workshop: Workshop, lowered: Lowered) -> None:
+        self._lowered, self.spec = lowered, lowered.instruction
+        self._style, self._tables = workshop.style, workshop.catalog.tables
+        self._prefix, self._macro = workshop.style.prefix, workshop.style.macro
+        if self.spec.stem.lower() in RESERVED:
+            raise InputError.of(f"the name {self.spec.name!r} is taken by ptxgen's own files", self.spec.where)
+
+    def guard(self, path: str) -> str:
+        return include_guard(path, self._style)
+
+    def hazards(self) -> Iterator[Variables]:
+        if self.spec.hazards:
+            header = f"{self._prefix}/detail/{hazards.support(self.spec.stem)}.cuh"
+            yield {"header": header, "instruction": self.spec, "macros": hazards.macros(self.spec, self._macro)}
+
+    @cached_property
+    def wrappers(self) -> list[Variables]:
+        return [self._laid_out(header, functions) for header, functions in _by_header(self._lowered).items()]
+
+    @cached_property
+    def guarded_wrappers(self) -> list[Variables]:
+        found = (self._laid_out(header, functions) for header, functions in _by_header(self._guarded).items())
+        return [one | {"plain": one["header"].removeprefix(f"{self._prefix}/{guarded.FOLDER}/")} for one in found]
+
+    @cached_property
+    def _guarded(self) -> Lowered:
+        return guarded.twin(self._lowered, self._prefix)
+
+    def _laid_out(self, header: str, functions: Sequence[Function]) -> Variables:
+        relative = header.removeprefix(f"{self._prefix}/")
+        up = "../" * relative.count("/")
+        found, literal = layout.layout(functions, self._tables, self._macro, up), layout.literal(functions, self._macro)
+        twin = f"detail/literal/{relative}" if literal.written_out else ""
+        return {"header": header, "functions": functions, "up": up, "twin": twin, **vars(found), **vars(literal)}
+
+    def _late_parts(self, variables: Variables) -> dict[str, str]:
+        stem = variables["header"].removeprefix(f"{self._prefix}/").removesuffix(".cuh")
+        return layout.kept_apart(variables["blocks"], stem)
+
+    def plain_wrappers(self) -> list[Variables]:
+        return [one | {"parts": self._late_parts(one)} for one in self.wrappers]
+
+    def late_parts(self) -> Iterator[Variables]:
+        for one in self.wrappers:
+            parts = self._late_parts(one)
+            for check, members in one["blocks"]:
+                if check and check.label in parts:
+                    header = f"{self._prefix}/{parts[check.label]}"
+                    yield {"header": header, "check": check, "members": members, "owner": f"<{one['header']}>"}
+
+    def late(self) -> Iterator[Variables]:
+        if (entry := included_as(self.spec)) != f"{self.spec.stem}.cuh":
+            (one,) = self.wrappers
+            yield (
+                one
+                | vars(layout.layout(one["functions"], self._tables, self._macro, "../../"))
+                | {
+                    "header": f"{self._prefix}/{entry}",
+                    "supports": [name for name in one["supports"] if not name.startswith(("shared/", "hazards/"))],
+                    "available": availability.condition(self.spec.gate, self._tables, self._macro),
+                    "header_guard": self.guard(f"include/{one['header']}"),
+                }
+            )
+
+    def gates(self) -> list[availability.Check]:
+        return list({check.label: check for one in self.wrappers for check in one["checks"]}.values())
+
+    def umbrella(self, is_guarded: bool = False) -> Variables:
+        """For an instruction that has a header for each function."""
+        lowered, spec = self._guarded if is_guarded else self._lowered, self.spec
+        alone = "Each header below also works alone, and compiles much faster."
+        about = (
+            [f"The guarded calls of {spec.name}. {alone}"] if is_guarded else [f"{spec.name}: {spec.summary}", alone]
+        )
+        folder = lowered.header.rpartition("/")[0]
+        headers = [function.header.removeprefix(f"{folder}/") for function in lowered.functions]
+        return {"header": lowered.header, "about": about, "headers": headers}
+
+    def shared_bodies(self, is_guarded: bool = False) -> Iterator[Variables]:
+        wrappers = (self._guarded if is_guarded else self._lowered).wrappers
+        for shared in dict.fromkeys(wrapper.shared for wrapper in wrappers if wrapper.shared):
+            members = [wrapper for wrapper in wrappers if wrapper.shared is shared]
+            needed = ""  # a build that has stand-ins for all of them does not read the branches
+            if None not in (gates := [member.read_where for member in members]):
+                gate = self._tables.targets.join(filter(None, gates))
+                needed = f"({availability.condition(gate, self._tables, self._macro)})"
+            yield {
+                "header": f"{self._prefix}/detail/{shared.support}.cuh",
+                "shared": shared,
+                "needed": needed,
+                "supports": layout.in_order(members[0].own_supports - {"refusal"} | {"splicing"}),
+                "definition": members[0].shared_definition(shared),
+            }
+
+    def generic(self) -> Iterator[Variables]:
+        if self.spec.generic:
+            choices = generic.choices(self._lowered)
+            yield {"choices": choices, "words": generic.declared_words(choices)}
+
+    def call_tests(self) -> Variables:
+        functions = self._lowered.functions
+        return {
+            "supports": layout.in_order({"has"}.union(*map(call_tests.supports, functions))),
+            "functions": [call_tests.declarations(function) for function in functions],
+        }
+
+
+def _by_header(lowered: Lowered) -> dict[str, list[Function]]:
+    found: dict[str, list[Function]] = {}
+    for function in lowered.functions:
+        found.setdefault(function.header, []).append(function)
+    return found

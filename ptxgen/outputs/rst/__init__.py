@@ -1,0 +1,1 @@
+"""What the templates of the bundled `rst` output, and of `show`, get beside the documented context."""
