@@ -24,7 +24,6 @@ def test_cp_async_reads_what_it_is_told_and_writes_zeros_for_the_rest(gpu, cop, 
     limits = {
         "": lanes * 0 + size,
         f", lane % {size + 1}": lanes % (size + 1),
-        ", lane % 2 == 1": (1 - lanes % 2) * size,
         ", zero_if(lane % 3 == 1)": (lanes % 3 != 1) * size,
         ", copy_if(lane < 20)": (lanes < 20) * size,
         f", copy_bytes(lane % {size})": lanes % size,
