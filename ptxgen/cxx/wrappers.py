@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from ptxgen.api.functions import Overload
 from ptxgen.api.leaves import Leaf
@@ -35,17 +36,10 @@ _ANY_TEMPLATE = "class = void"  # the cheapest way to make a function a template
 _SHORT_BODY = 150  # tokens; hiding no more than this saves nothing
 
 
-@dataclass(frozen=True)
-class Printed:
-    """What stands between a wrapper's braces. A template of 0.1.0 reads it as one branch with no checks before it."""
+class Printed(NamedTuple):
+    """What stands between a wrapper's braces."""
 
     lines: list[str]
-    checks: tuple[()] = ()
-    otherwise: tuple[()] = ()
-
-    @property
-    def branches(self) -> list[Printed]:
-        return [self]
 
 
 class Wrapper:

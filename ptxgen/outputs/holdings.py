@@ -9,7 +9,7 @@ from typing import Protocol
 from ptxgen import subset
 from ptxgen.api.leaves import leaves
 from ptxgen.core.conditions import Row
-from ptxgen.core.model import Variant
+from ptxgen.core.model import Instruction, Variant
 from ptxgen.cxx.lowering import Lowered, lower_all
 from ptxgen.cxx.names import Style
 from ptxgen.outputs.entries import Entry
@@ -41,15 +41,16 @@ class Selection:
     functions: tuple[str, ...] = ()  # the same
     lengths: tuple[tuple[str, tuple[int, ...]], ...] = ()  # some functions, each with its `called_lengths`
 
-    def lowered(self, workshop: Workshop) -> Lowered | None:
+    def instruction(self, workshop: Workshop) -> Instruction | None:
         """None if no form is left."""
-        if not self.targets and not self.functions:
-            return workshop.lowered([self.stem])[0]
         instruction = workshop.catalog.instruction(self.stem)
         kept = subset.on_targets(instruction, self.targets) if self.targets else instruction
-        if kept and self.functions:
-            kept = subset.keeping(kept, self._called_rows)
-        if not kept:
+        return subset.keeping(kept, self._called_rows) if kept and self.functions else kept
+
+    def lowered(self, workshop: Workshop) -> Lowered | None:
+        if not self.targets and not self.functions:
+            return workshop.lowered([self.stem])[0]
+        if not (kept := self.instruction(workshop)):
             return None
         lengths = dict(self.lengths)
         return lower_all([kept], workshop.style, {name: lengths.get(name, ()) for name in self.functions} or None)[0]

@@ -142,7 +142,12 @@ class NameFunctions:
 class ListSpec:
     """For an instruction whose files stay as they are."""
 
-    stem: str
+    selection: Selection
 
-    def run(self, workshop: Workshop, holdings: Holdings) -> Entry:
-        return Entry.of(workshop.catalog.instruction(self.stem))
+    @property
+    def stem(self) -> str:
+        return self.selection.stem
+
+    def run(self, workshop: Workshop, holdings: Holdings) -> Part:
+        instruction = self.selection.instruction(workshop)
+        return Part(Entry.of(instruction) if instruction else None)

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from contextlib import nullcontext
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
@@ -133,52 +132,56 @@ class Render:
     def update(self, check: bool, progress: Progress) -> tree.Changes:
         if path := self._settings.single_header:
             variables = context.of_project(self._workshop, Holdings(self._workshop, ()))
-            out, text = path.parent, self.single_header(progress)
-            file = single.named(path.name, text, self._workshop.templates, variables)
-        else:
-            out = self._settings.out
-            recorded = Record.read(out).instructions if self._settings.only else frozenset()
-            others = recorded.intersection(self._workshop.catalog.stems).difference(self._stems)
-            parts = self._parts(self._request, progress, others)
-            of_project = self._of_project(self._request, parts, progress) if not others else []
-            self._joined(parts, of_project)  # a mistake is found before the folder is made
-        progress(f"waiting for {out}")
-        with nullcontext() if check else tree.locked(out):
-            progress(f"{'checking' if check else 'writing'} {out}")
-            if path:
-                return tree.synchronise(out, [file], (), check)
-            changes = self._update_folder(out, parts, of_project, check, progress)
+            file = single.named(path.name, self.single_header(progress), self._workshop.templates, variables)
+            with _turn(path.parent, check, progress):
+                return tree.synchronise(path.parent, [file], (), check)
+        update = self._update_some if self._settings.only else self._update_all
+        changes = update(self._settings.out, check, progress)
         self.warnings += changes.warnings
         return changes
 
-    def _update_folder(
-        self, out: Path, parts: dict[Selection, Part], of_project: list[ProjectFiles], check: bool, progress: Progress
-    ) -> tree.Changes:
+    @property
+    def _searched(self) -> list[str]:
+        """The folders of the default outputs, whose files are found by their marks. All others are in the record."""
         style = self._workshop.style
-        # The files of the default outputs have marks, and are found by those. All others are in the record.
-        searched = [f"include/{style.prefix}", "docs", "schema", *python.folders(style)]
-        files, chosen = self._joined(parts, of_project), {selection.stem for selection in parts}
-        # A file that is about to be written is never pruned, so its mark matters only for what `only` finds there.
-        present = ownership.owned(out, searched, but=() if self._settings.only else {file.path for file in files})
-        kept = Record({}, frozenset())
-        if self._settings.only:
-            record = Record.read(out)
+        return [f"include/{style.prefix}", "docs", "schema", *python.folders(style)]
+
+    def _update_all(self, out: Path, check: bool, progress: Progress) -> tree.Changes:
+        parts = self._parts(self._request, progress)
+        files = self._joined(parts, self._of_project(self._request, parts, progress))
+        record = Record(tree.recorded(files, self._searched), frozenset(selection.stem for selection in parts))
+        with _turn(out, check, progress):
+            left_over = ownership.owned(out, self._searched, but={file.path for file in files})
+            return tree.synchronise(out, files, left_over, check, record)
+
+    def _update_some(self, out: Path, check: bool, progress: Progress) -> tree.Changes:
+        """For the setting `only`. The files that list all instructions depend on what the folder holds."""
+        unchosen = set(self._workshop.catalog.stems).difference(self._stems)
+        parts = self._parts(self._request, progress, Record.read(out).instructions & unchosen)
+        chosen = {selection.stem for selection in parts}
+        with _turn(out, check, progress):
+            old, present = Record.read(out), ownership.owned(out, self._searched)
             stems = {path: PurePosixPath(source).stem.replace(".", "_") for path, source in present.items()}
-            there = record.instructions.union(stems.values()).intersection(self._workshop.catalog.stems)
-            if others := there - chosen:
-                present = {path: source for path, source in present.items() if stems[path] in chosen}
-                kept = Record({path: it for path, it in record.files.items() if path not in present}, others)
-                if chosen <= there and not record.files:  # the default outputs list little of each, so this is skipped
-                    of_project = [found for found in of_project if not found.is_listing]
-                else:
-                    jobs = [ListSpec(stem) for stem in sorted(others)]
-                    entries = self._runner.run(jobs, Holdings(self._workshop, ()), "listing", progress)
-                    of_project = self._of_project(self._request, parts, progress, entries)
-            elif not of_project:
-                of_project = self._of_project(self._request, parts, progress)
-            files = self._joined(parts, of_project)
-        record = replace(kept, files={**kept.files, **tree.recorded(files, searched)})
-        return tree.synchronise(out, files, present, check, replace(record, instructions=kept.instructions | chosen))
+            there = old.instructions.union(stems.values())
+            others = there & unchosen
+            # The default outputs list little of each instruction. Their lists stay, which saves reading every spec.
+            keeps_lists = others and chosen <= there and not old.files
+            jobs = [] if keeps_lists else [ListSpec(Selection(stem, self._targets)) for stem in sorted(others)]
+            listed = self._runner.run(jobs, Holdings(self._workshop, ()), "listing", progress)
+            of_project = self._of_project(self._request, parts, progress, [one.entry for one in listed if one.entry])
+            files = self._joined(parts, [found for found in of_project if not (keeps_lists and found.is_listing)])
+            prunable = {path for path in present if not others or stems[path] in self._stems}
+            kept = {path: old.files[path] for path in old.files.keys() - prunable if others}
+            record = Record(kept | tree.recorded(files, self._searched), others | chosen)
+            return tree.synchronise(out, files, sorted(prunable), check, record)
+
+
+@contextmanager
+def _turn(out: Path, check: bool, progress: Progress) -> Iterator[None]:
+    progress(f"waiting for {out}")
+    with nullcontext() if check else tree.locked(out):
+        progress(f"{'checking' if check else 'writing'} {out}")
+        yield
 
 
 def _support(of_project: Iterable[ProjectFiles]) -> list[File]:

@@ -58,7 +58,7 @@ def named(name: str, text: str, templates: Templates, variables: Mapping[str, ob
     if name.split() != [name] or name.endswith((".json", ".rst", ".inc")):
         raise InputError.of(f"give the single header a name such as ptx.cuh, without spaces, not {name!r}")
     mark = ownership.mark(name)
-    banner = templates.render("cuda/banner.j2", **variables, mark=mark, path=name, source="")
+    banner = templates.render("cuda/banner.j2", **variables, mark=mark, path=name)
     if ownership.marked_source(banner.encode(), name) is None:
         banner = f"// {mark}\n{banner}"
     return File(name, (banner + text.rstrip("\n") + "\n").encode())
