@@ -27,7 +27,11 @@ def read(tmp_path):
         )
         found, skipped = database.read(path)
         lines = [
-            [each.compiler, *(f"{a.flag}{a.path}" if isinstance(a, Input) else a for a in each.arguments)]
+            [
+                *map("=".join, each.variables),
+                each.compiler,
+                *(f"{a.flag}{a.path}" if isinstance(a, Input) else a for a in each.arguments),
+            ]
             for each in found
         ]
         return [shlex.join(words).replace(str(tmp_path), "TOP") for words in lines] + [each.reason for each in skipped]
@@ -39,7 +43,9 @@ def read(tmp_path):
     ("line", "expected"),
     [
         ("ccache nvcc -MD -MT k.o -MF k.o.d -x cu -c ../k.cu -o k.o", "nvcc -x cu"),
-        ("cmake -E env A=1 sccache ./nvcc -dc ../k.cu --output-file=k.o", "TOP/out/nvcc -rdc=true"),
+        ("cmake -E env A=1 sccache ./nvcc -dc ../k.cu --output-file=k.o", "A=1 TOP/out/nvcc -rdc=true"),
+        ("export A=/a && B=$A/b:$UNSET gcc -c ../k.cu C=1", "A=/a 'B=/a/b:$UNSET' gcc C=1"),
+        ("NVCC_APPEND_FLAGS='-I.. --keep -G' nvcc -O3 -c ../k.cu", "NVCC_APPEND_FLAGS= nvcc -O3 -I=TOP -G"),
         ("nvcc --keep --keep-dir=. -odir objects --time t.csv -cubin ../k.cu", "nvcc"),
         ("nvcc --generate-dependencies-with-compile --dependency-output k.d -c ../k.cu", "nvcc"),
         ("nvcc ../k.cu other.cu extra.o -o app -DCONFIG=a.h -D B.h", "nvcc -DCONFIG=a.h -D B.h"),
@@ -107,6 +113,11 @@ ptxas /tmp/a.ptx, line 34; error   : Feature 'elect' requires .target sm_90 or h
         ("unknown type", [(header, 5), (Path("/b.h"), 9)], way),
         ("Feature 'elect' requires .target sm_90 or higher", [], []),
     ]
+
+
+def test_a_kernel_that_was_not_measured_is_not_called_unharmed():
+    with pytest.raises(Failure, match="no registers or no instructions for k"):
+        machine_code.read("\t\tFunction : k\n        /*0000*/  EXIT ;  /* 0x000000000000794d */\n")
 
 
 @pytest.mark.parametrize("start", ["__global__", "__device__"])

@@ -20,10 +20,10 @@ __device__ int poll(const int* p) {
   return v;
 }
 """
-# No fork, no entry in the user database, and any use of the locale's encoding for a file is an error.
+# No fork or SIGHUP, no entry in the user database, and any use of the locale's encoding for a file is an error.
 BARE = """\
-import multiprocessing.context, os, pwd, warnings
-del os.fork, os.sched_getaffinity, multiprocessing.context._concrete_contexts["fork"]
+import multiprocessing.context, os, pwd, signal, warnings
+del os.fork, os.killpg, os.sched_getaffinity, signal.SIGHUP, multiprocessing.context._concrete_contexts["fork"]
 multiprocessing.set_start_method("spawn")
 pwd.getpwuid = {}.__getitem__
 warnings.filterwarnings("error", category=EncodingWarning, module="ptxgen")
@@ -78,6 +78,13 @@ def test_a_command_works_on_a_bare_machine(folder, arguments, status, printed):
         edit(Path("mine/cuda/umbrella.cuh.j2"), "old", "等待 → é")
     ended, output, errors = on_a_bare_machine(*arguments)
     assert ended == status and printed in output, errors
+
+
+def test_a_proof_says_that_it_needs_process_groups(folder):
+    Path("db.json").write_text('[{"directory": ".", "file": "a.cu", "command": "nvcc -c a.cu"}]')
+    status, _, errors = on_a_bare_machine("migrate", "a.cu", "--write", "--compile-commands", "db.json")
+    assert (status, Path("a.cu").read_text("utf-8")) == (2, SOURCE)
+    assert "needs a POSIX system" in errors
 
 
 @pytest.mark.parametrize(

@@ -58,9 +58,9 @@ class Builder:
                 raise InputError.of("comparing kernels needs cuobjdump and nvdisasm, which ptxgen's `cuda` extra has")
             try:
                 listing = self.processes.run([cuobjdump, *machine_code.CUOBJDUMP_FLAGS, output], output.parent)
+                return machine_code.read(listing)
             except Failure as failure:
                 raise Failure(f"cuobjdump cannot read its output: {failure.errors[0].message}") from None
-            return machine_code.read(listing)
 
     def ptx(self, each: Pass, contents: Contents, flags: Sequence[str] = ()) -> str:
         """The PTX of a pass that has kernels. Paths in it are the user's own."""
@@ -105,7 +105,7 @@ class Builder:
             )
             words[1:1] = ["-include", str(folder / _TARGETS)]
         try:
-            return self.processes.run([*words, *flags, _at(root, each.command.source)], folder)
+            return self.processes.run([*words, *flags, _at(root, each.command.source)], folder, each.command.variables)
         except Failure as failure:
             raise Failure(str(failure).replace(str(_root(folder)), "")) from None
 

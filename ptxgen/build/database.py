@@ -6,7 +6,8 @@ import json
 import os
 import re
 import shlex
-from collections.abc import Iterator, Sequence
+import string
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from ptxgen.errors import InputError, Invalid, Location, first_cause
 # Such as `nvcc`, `clang++-22` and `x86_64-linux-gnu-g++`. The words before it are launchers, such as `ccache`.
 _COMPILER = re.compile(r"([\w.]+-)*(nvcc|hipcc|(amd)?clang(\+\+)?|gcc|g\+\+|cc|c\+\+|mpicc|mpicxx|mpic\+\+)(-[\d.]+)?")
 _REDIRECTION = re.compile(r"[\d&]?>.*|<")
+_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=.*", re.DOTALL)
 _MAX_NESTING = 16  # of response files
 
 
@@ -29,6 +31,7 @@ class Command:
     arguments: tuple[flags.Argument, ...]  # without the source
     source: Path
     is_device_only: bool = False  # as with nvcc's -cubin
+    variables: tuple[tuple[str, str], ...] = ()  # to set for the compiler
 
     @property
     def is_nvcc(self) -> bool:
@@ -81,7 +84,11 @@ def _entries(path: Path) -> list[_Entry]:
 
 def _compilations(words: Sequence[str], directory: Path, source: Path) -> list[Command]:
     """The first step of a line such as `cd src && ccache nvcc -c a.cu && touch done` that compiles the source."""
+    exported: dict[str, str] = {}
     for step in _steps(words):
+        if step[:1] == ["export"]:
+            exported = _assigned(step, exported)
+            continue
         if step[:1] == ["cd"]:
             directory = directory.joinpath(*step[1:2])
             continue
@@ -91,14 +98,29 @@ def _compilations(words: Sequence[str], directory: Path, source: Path) -> list[C
                 raise Invalid(f"{step[0]} is not nvcc, clang or gcc")
             continue
         compiler, is_nvcc = step[start], _is_nvcc(step[start])
-        arguments = list(_expanded(step[start + 1 :], directory, is_nvcc))
+        rest, variables = step[start + 1 :], _assigned(step[:start], exported)
+        if is_nvcc:  # these flags move into the command, since they too may name targets, folders and outputs
+            given, names = os.environ | variables, ("NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS")
+            first, last = (_split(given.get(name, "")) for name in names)
+            rest, variables = [*first, *rest, *last], variables | {name: "" for name in names if name in given}
+        arguments = list(_expanded(rest, directory, is_nvcc))
         if spelled := next((word for word in arguments if _is_same_file(directory / word, source)), None):
             if "/" in compiler:
                 compiler = str(directory / compiler)
             portable = flags.portable(arguments, directory, is_nvcc)
             is_device_only = any(map(flags.DEVICE_ONLY.fullmatch, arguments))
-            return [Command(compiler, tuple(portable), flags.in_real_folder(directory / spelled), is_device_only)]
+            compiled = flags.in_real_folder(directory / spelled)
+            return [Command(compiler, tuple(portable), compiled, is_device_only, tuple(variables.items()))]
     return []
+
+
+def _assigned(words: Sequence[str], earlier: Mapping[str, str]) -> dict[str, str]:
+    """The earlier variables, and those that words such as `PATH=/opt/bin:$PATH` set."""
+    variables = dict(earlier)
+    for word in filter(_ASSIGNMENT.fullmatch, words):
+        name, _, value = word.partition("=")
+        variables[name] = string.Template(value).safe_substitute(os.environ | variables)
+    return variables
 
 
 def _steps(words: Sequence[str]) -> Iterator[list[str]]:

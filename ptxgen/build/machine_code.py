@@ -6,6 +6,8 @@ import hashlib
 import re
 from dataclasses import dataclass
 
+from ptxgen.build.diagnostics import Failure
+
 CUOBJDUMP_FLAGS = ("--dump-resource-usage", "--dump-elf", "--dump-sass")
 
 _USAGE = re.compile(r"^ Function (\S+):\n\s+REG:(\d+) STACK:(\w+) SHARED:\d+ LOCAL:(\d+)", re.MULTILINE)
@@ -34,7 +36,7 @@ class MachineCode:
 
 
 def read(listing: str) -> dict[str, MachineCode]:
-    """By `stable_name`."""
+    """By `stable_name`. Raises `Failure` if a measure is missing, since two zeros would pass for no harm."""
     usage = {name: numbers for name, *numbers in _USAGE.findall(listing)}
     attributes = {(name, kind): int(value, 0) for name, kind, value in _ATTRIBUTE.findall(listing)}
     _, *parts = _FUNCTION.split(listing)
@@ -46,6 +48,8 @@ def read(listing: str) -> dict[str, MachineCode]:
         opcodes = _OPCODE.findall(code)
         while opcodes[-1:] == [_PADDING]:
             opcodes.pop()
+        if not (registers and opcodes):
+            raise Failure(f"it lists no registers or no instructions for {name}")
         digest = hashlib.sha256("".join(_ENCODING.findall(code)).encode()).hexdigest()
         accesses = sum(opcode in _LOCAL_ACCESSES for opcode in opcodes)
         kernels[stable_name(name)] = MachineCode(len(opcodes), registers, stack + local, accesses, digest)

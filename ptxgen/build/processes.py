@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from ptxgen.build.diagnostics import Failure
+from ptxgen.errors import InputError
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -25,14 +26,16 @@ class Stopped(Exception):
 
 class Processes:
     def __init__(self) -> None:
+        if not hasattr(os, "killpg"):
+            raise InputError.of("--compile-commands needs a POSIX system; on Windows, run ptxgen and the build in WSL")
         self.cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
         self._lock = threading.Lock()
         self._running: set[int] = set()
         self._stopped_by: BaseException | None = None
 
-    def run(self, words: Sequence[str | Path], folder: Path) -> str:
+    def run(self, words: Sequence[str | Path], folder: Path, variables: Iterable[tuple[str, str]] = ()) -> str:
         """What the program printed, or else raises `Failure`. It runs in `folder`, with its temporary files there."""
-        environment = os.environ | {"TMPDIR": str(folder), "LC_ALL": "C", "CCACHE_DISABLE": "1"}
+        environment = os.environ | dict(variables) | {"TMPDIR": str(folder), "LC_ALL": "C", "CCACHE_DISABLE": "1"}
         with self._lock:
             if self._stopped_by:
                 raise Stopped

@@ -88,7 +88,8 @@ def migrate_command(
 @contextmanager
 def _ending_in_order() -> Iterator[None]:
     """`kill` and a closed terminal then act as Ctrl-C does: the compilers are ended, and their folders removed."""
-    numbers = [number for number in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(number) == signal.SIG_DFL]
+    endings = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]  # Windows has no SIGHUP
+    numbers = [number for number in endings if signal.getsignal(number) == signal.SIG_DFL]
     for number in numbers:
         signal.signal(number, signal.default_int_handler)
     try:

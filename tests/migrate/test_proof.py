@@ -229,6 +229,13 @@ def test_a_header_that_the_copy_cannot_replace_is_not_called_proved(prove, monke
     assert "CPATH" in migration.proof.skipped[0].reason
 
 
+def test_a_variable_in_front_of_the_compiler_is_set(prove):
+    write({"extra/n.h": "", "k.cu": "#include <n.h>\n" + function("a") + "__global__ void k(int* p) { *p = a(*p); }"})
+    entry = clang("--cuda-device-only")
+    entry["arguments"][:0] = ["env", f"CPATH={Path('extra').resolve()}"]
+    assert fates(prove(entry)) == {"k.cu:2": "compared"}
+
+
 def test_new_specs_are_rendered_for_the_builds_alone():
     block = 'asm("add.cc.u32 %0, %0, %2; addc.u32 %1, %1, 0;" : "+r"(low), "+r"(high) : "r"(n));'
     write({"k.cu": f"__global__ void k(unsigned* p, unsigned low, unsigned high, int n) {{\n{block}\n*p = high;}}"})

@@ -46,8 +46,8 @@ def markdown(proof: Proof, outcomes: Sequence[Outcome]) -> str:
 
 
 def _kernel_rows(kernels: Sequence[Comparison]) -> Iterator[list[str]]:
-    """Those that grew most come first."""
-    kernels = sorted(kernels, key=lambda kernel: -kernel.after.instructions / max(kernel.before.instructions, 1))
+    """Those whose length changed most come first. One that lost half of its instructions needs a look too."""
+    kernels = sorted(kernels, key=lambda each: -abs(each.after.instructions / max(each.before.instructions, 1) - 1))
     for kernel, name in zip(kernels, names.readable([kernel.name for kernel in kernels]), strict=True):
         how = ", ".join(kernel.differences()) or "other SASS, with as many instructions and registers"
         yield [_code(name), _code(kernel.source), kernel.target, how]
