@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from ptxgen.build import database, machine_code
+from ptxgen.build.builder import Builder
 from ptxgen.build.diagnostics import Failure
 from ptxgen.build.flags import Input
 from tests import toolchains
@@ -113,6 +114,25 @@ ptxas /tmp/a.ptx, line 34; error   : Feature 'elect' requires .target sm_90 or h
         ("unknown type", [(header, 5), (Path("/b.h"), 9)], way),
         ("Feature 'elect' requires .target sm_90 or higher", [], []),
     ]
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ("-cubin -arch=sm_90a", {"sm_90a": "-cubin"}),
+        ("-c -arch=sm_90a", {"compute_90": "-cubin", "sm_90a": "-c"}),
+        (
+            "-c -gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=compute_90",
+            {"sm_80": "-c", "compute_90": "-cubin"},
+        ),
+    ],
+)
+def test_a_command_has_a_pass_for_each_target_that_it_makes(words, expected, tmp_path):
+    (tmp_path / "k.cu").touch()
+    entry = {"directory": ".", "file": "k.cu", "command": f"{toolchains.tool('nvcc')} {words} k.cu"}
+    (tmp_path / "db.json").write_text(json.dumps([entry]))
+    (command,), _ = database.read(tmp_path / "db.json")
+    assert {each.target: each.mode for each in Builder(tmp_path).passes(command)} == expected
 
 
 def test_a_kernel_that_was_not_measured_is_not_called_unharmed():

@@ -43,7 +43,8 @@ class Builder:
 
     def passes(self, command: Command) -> list[Pass]:
         with self._folder() as folder:
-            return passes.of(command, self._run(passes.question(command), ["-c"], folder))
+            question = passes.question(command)
+            return passes.of(command, self._run(question, [question.mode], folder))
 
     def reads(self, each: Pass) -> set[Path]:
         """The real path of the source and of every header. This takes only the preprocessor."""

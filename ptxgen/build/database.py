@@ -30,7 +30,7 @@ class Command:
     compiler: str
     arguments: tuple[flags.Argument, ...]  # without the source
     source: Path
-    is_device_only: bool = False  # as with nvcc's -cubin
+    mode: str = "-c"  # or the flag with which nvcc makes only device code, such as `-cubin`
     variables: tuple[tuple[str, str], ...] = ()  # to set for the compiler
 
     @property
@@ -108,9 +108,9 @@ def _compilations(words: Sequence[str], directory: Path, source: Path) -> list[C
             if "/" in compiler:
                 compiler = str(directory / compiler)
             portable = flags.portable(arguments, directory, is_nvcc)
-            is_device_only = any(map(flags.DEVICE_ONLY.fullmatch, arguments))
+            mode = next(filter(flags.DEVICE_ONLY.fullmatch, arguments), "-c") if is_nvcc else "-c"
             compiled = flags.in_real_folder(directory / spelled)
-            return [Command(compiler, tuple(portable), compiled, is_device_only, tuple(variables.items()))]
+            return [Command(compiler, tuple(portable), compiled, mode, tuple(variables.items()))]
     return []
 
 

@@ -50,7 +50,7 @@ class Pass:
 
 def question(command: Command) -> Pass:
     """Makes the compiler print its steps, and run none."""
-    return Pass(command, HOST, (*command.arguments, "--dryrun" if command.is_nvcc else "-###"), "-c", host="")
+    return Pass(command, HOST, (*command.arguments, "--dryrun" if command.is_nvcc else "-###"), command.mode, host="")
 
 
 def of(command: Command, steps: str) -> list[Pass]:
@@ -85,10 +85,12 @@ def _of_nvcc(command: Command, steps: str) -> Iterator[Pass]:
     shared = list(_without_nvcc_targets(command.arguments))
     all_targets = found[1] if (found := re.search(r"__CUDA_ARCH_LIST__=([\d,]+)", steps)) else ""
     pairs = [(virtual, target) for virtual, reals in assembled.items() for target in reals or [virtual]]
+    # The host code goes with a real target where there is one, as that is sure to assemble.
+    with_host = ([(virtual, target) for virtual, target in pairs if target != virtual] or pairs)[-1]
     for virtual, target in pairs:
         # PTX that is shipped alone is assembled too, as the driver will do.
         code = f"-gencode=arch={virtual},code={target.replace('compute', 'sm')}"
-        mode = "-c" if (virtual, target) == pairs[-1] and not command.is_device_only else "-cubin"
+        mode = "-c" if (virtual, target) == with_host and command.mode == "-c" else "-cubin"
         yield Pass(command, target, (*shared, code), mode, host, all_targets if "," in all_targets else "")
 
 

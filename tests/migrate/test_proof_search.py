@@ -40,7 +40,7 @@ def test_the_builds_grow_with_the_logarithm_of_the_statements(count, bad):
     culprits = set(random.Random(count).sample(range(count), bad))
     put_back, builds = search({"a": range(count)}, without_hints(culprits))
     assert put_back == {n: f"{n} is bad" for n in culprits}
-    assert len(builds) <= 2 * bad * math.log2(count) + 2
+    assert len(builds) <= bad * (math.log2(count) + 1) + 1
 
 
 def test_errors_that_name_their_statements_take_one_more_build():
@@ -59,7 +59,7 @@ def test_kernels_that_share_no_statement_are_searched_in_the_same_builds():
 
     put_back, builds = search({"a": range(1000)}, faults)
     assert put_back.keys() == culprits
-    assert len(builds) <= 2 * math.log2(16) + 3
+    assert len(builds) <= math.log2(16) + 3
 
 
 def test_a_culprit_that_spoils_many_jobs_is_searched_in_the_quickest():

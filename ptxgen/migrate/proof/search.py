@@ -93,7 +93,7 @@ class Search(Generic[Job]):
     def _inquire(self, job: Job, sound: Kept, faults: Sequence[Fault], width: int) -> PutBack:
         """The culprits among the suspects of these faults. The job passes with `sound`, which has none of them."""
         put_back: PutBack = {}
-        inquiries = [_add(Kept(), sorted(fault.suspects), fault.reason, width, put_back) for fault in faults]
+        inquiries = [_add(sorted(fault.suspects), fault.reason, width, put_back) for fault in faults]
         answers: dict[_Inquiry, Any] = dict.fromkeys(inquiries)
         while answers:
             wishes = {}
@@ -130,18 +130,19 @@ def _reason(faults: Sequence[Fault], part: Kept, on_trial: Kept) -> str | None:
     return next((fault.reason for fault in own), None)
 
 
-def _add(good: Kept, suspects: Sequence[int], reason: str | None, width: int, put_back: PutBack) -> _Inquiry:
-    """Adds the harmless suspects to `good`, and the others to `put_back`. With all of them, it fails for `reason`."""
+def _add(suspects: Sequence[int], reason: str | None, width: int, put_back: PutBack) -> _Inquiry:
+    """Gives the harmless suspects, and adds the others to `put_back`. With all of them, a build fails for `reason`."""
+    good = Kept()
     while reason is not None:
-        if len(suspects) == 1:
-            put_back[suspects[0]] = reason
-            return good
-        pieces = min(width + 1, len(suspects))
-        cuts = [len(suspects) * n // pieces for n in range(pieces + 1)]
-        reasons = [*(yield [good.union(suspects[:cut]) for cut in cuts[1:-1]]), reason]
-        (start, end), reason = next(pair for pair in zip(pairwise(cuts), reasons, strict=True) if pair[1] is not None)
-        good = yield from _add(good.union(suspects[:start]), suspects[start:end], reason, width, put_back)
-        if not (suspects := suspects[end:]):
-            return good
+        start, end = 0, len(suspects)  # it passes with the first `start` suspects, and fails with the first `end`
+        while end - start > 1:
+            pieces = min(width + 1, end - start)
+            cuts = [start + (end - start) * n // pieces for n in range(pieces + 1)]
+            reasons = [*(yield [good.union(suspects[:cut]) for cut in cuts[1:-1]]), reason]
+            (start, end), reason = next((span, why) for span, why in zip(pairwise(cuts), reasons, strict=True) if why)
+        put_back[suspects[start]] = reason
+        good, suspects = good.union(suspects[:start]), suspects[end:]
+        if not suspects:
+            break
         (reason,) = yield [good.union(suspects)]
     return good.union(suspects)
