@@ -1,0 +1,2 @@
+project = "Acme"
+exclude_patterns = ["generated"]  # fragments, which index.rst includes

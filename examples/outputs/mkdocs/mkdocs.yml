@@ -1,0 +1,3 @@
+site_name: Acme's PTX notes
+validation:
+  anchors: warn

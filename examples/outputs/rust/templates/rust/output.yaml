@@ -1,0 +1,2 @@
+files:
+  - {template: module.j2, for: project, path: ptx.rs}
