@@ -53,7 +53,7 @@ def compare(calls, includes, nvrtc, jobs):
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.released", description=__doc__)
     parser.add_argument("instructions", nargs="*", metavar="INSTR", help="compare these alone")
-    parser.add_argument("--release", type=Path, required=True, metavar="DIR", help="the source tree of 0.1.0")
+    parser.add_argument("--release", type=Path, required=True, metavar="DIR", help="the source tree of 0.2.0")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), metavar="N")
     parser.add_argument("--nvrtc", type=Path, default=locate.nvrtc(), metavar="PATH", help="libnvrtc, 12.9 or later")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take only every Nth call")

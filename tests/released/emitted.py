@@ -13,13 +13,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 WORKER = ROOT / "ptxgen" / "toolchain" / "nvrtc_worker.py"
 CALLS_PER_FILE = 250
+_REGISTER = re.compile(r"%(?:p|rs|rd|rq|r|fd|f)\d+\b")
 FAILED = "does not compile: "
-# The changelog's step for the bare bool of cp.async. The release's headers have no `zero_if`.
-UPGRADE = """#ifdef PTXGEN_DETAIL_OPERANDS_ZERO_IF_CUH
-#define ZERO_IF ptxgen::zero_if
-#else
-#define ZERO_IF
-#endif"""
 
 
 @dataclass(frozen=True)
@@ -44,49 +39,49 @@ def _build_macros(target):
     return lines
 
 
-def _upgraded(call):
-    if call.instruction == "cp.async":
-        return call.statement.replace("ignore[0]", "ZERO_IF(ignore[0])")
-    return call.statement
-
-
 def _source(calls):
     lines = _build_macros(calls[0].target)
     lines += [f"#include <{header}>" for header in dict.fromkeys(call.header for call in calls)]
-    lines += [UPGRADE, '#line 1 "calls"']
+    lines += ['#line 1 "calls"']
     lines += [
-        f'extern "C" __global__ void call_{n}({call.parameters}) {{ {_upgraded(call)} }}'
-        for n, call in enumerate(calls)
+        f'extern "C" __global__ void call_{n}({call.parameters}) {{ {call.statement} }}' for n, call in enumerate(calls)
     ]
     return "\n".join(lines)
 
 
-def _without_unread_zeros(kernel):
-    """NVRTC gives text that it splices into an opcode a register, which it sets to 0 and nothing reads."""
-    for statement, register in re.findall(r"(mov\.u32\s+(%r\d+), 0;)", kernel):
-        if len(re.findall(rf"{register}\b", kernel)) == 1:
-            kernel = kernel.replace(statement, "")
-    return kernel
+def _in_order_of_use(kernel):
+    """The statements, with each of the compiler's own computations right before its first use, and none that is unused.
 
+    A compiler may order those as it likes. Each keeps the count of the asm statements and stores that came before it.
+    """
+    listed, waiting, effects = [], {}, 0
 
-def _without_global_conversions(kernel):
-    """A global address is the same number as its pointer, so an asm statement may be given either."""
-    asm = "".join(re.findall(r"// begin inline asm(.*?)// end inline asm", kernel, re.DOTALL))
-    for statement, address, pointer in re.findall(r"(cvta\.to\.global\.u64\s+(%rd\d+), (%rd\d+);)", kernel):
-        if statement not in asm and f"[{address}]" in asm:
-            kernel = re.sub(rf"{address}\b", pointer, kernel.replace(statement, ""))
-    return kernel
+    def add(statement):
+        for register in _REGISTER.findall(statement):
+            while waiting.get(register):
+                add(waiting[register].pop(0))
+        listed.append(statement)
+
+    for asm, own in re.findall(
+        r"// begin inline asm(.*?)// end inline asm|([^;/\s][^;]*?;|//[^\n]*)", kernel, re.DOTALL
+    ):
+        if computed := re.match(r"(?!st\.|bra)[a-z][\w.:]*\s+(%\w+),", own):
+            is_load = own.startswith("ld.") and not own.startswith("ld.param")
+            waiting.setdefault(computed[1], []).append(f"after {effects}: {own}" if is_load else own)
+        elif not own.startswith(("//", ".reg")):
+            effects += bool(asm) or own.startswith("st.")
+            add(re.sub("//.*", "", asm or own))
+    return "".join(listed)
 
 
 def normalised(kernel):
     """One statement a line, without comments and the compiler's declarations, and registers numbered by first use."""
-    kernel = _without_global_conversions(kernel)
-    kernel = _without_unread_zeros(re.sub(r"//.*|\.reg\s+\.\w+\s+%\w+<\d+>;", "", kernel))
+    kernel = _in_order_of_use(re.sub(r"\.reg\s+\.\w+\s+%\w+<\d+>;", "", kernel))
     kernel = re.sub(r"\bcall_\d+(?=_param)", "call", kernel)
     kernel = re.sub(r"\$L__BB\d+_", "$L_", kernel)
     numbers = {}
-    kernel = re.sub(
-        r"%(p|rs|rd|rq|r|fd|f)\d+\b", lambda found: f"%{found[1]}{numbers.setdefault(found[0], len(numbers))}", kernel
+    kernel = _REGISTER.sub(
+        lambda found: f"{found[0].rstrip('0123456789')}{numbers.setdefault(found[0], len(numbers))}", kernel
     )
     return "\n".join(" ".join(statement.split()) for statement in kernel.split(";"))
 
@@ -98,7 +93,7 @@ def _compile(calls, include, nvrtc):
     done = subprocess.run(command, input=_source(calls), capture_output=True, text=True, check=False)
     if done.returncode == 0:
         entries = (entry.partition("(") for entry in done.stdout.split(".visible .entry ")[1:])
-        kernels = {name: normalised(text) for name, _, text in entries}
+        kernels = {name: normalised(text.partition("{")[2]) for name, _, text in entries}
         return [kernels[f"call_{n}"] for n in range(len(calls))]
     complaint = FAILED + (re.findall(r"error.*", done.stderr) or [done.stderr.strip()])[0]
     if len(calls) == 1 or "catastrophic error" in done.stderr:

@@ -1,4 +1,4 @@
-"""Prints a call of every form of release 0.1.0, one JSON object a line.
+"""Prints a call of every form of release 0.2.0, one JSON object a line.
 
 This runs with the release's own `ptxgen` on the path, so it uses that release's modules, not today's.
 """

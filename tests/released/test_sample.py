@@ -1,4 +1,4 @@
-"""A seeded sample of the calls of 0.1.0 still emits the PTX that it did. `python -m tests.released` takes them all."""
+"""A seeded sample of the calls of 0.2.0 still emits the PTX that it did. `python -m tests.released` takes them all."""
 
 import shutil
 
