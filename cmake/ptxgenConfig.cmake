@@ -3,7 +3,8 @@
 #   ptxgen::ptxgen    an interface target for the ready headers
 #
 #   ptxgen_render(<name> [SPECS <dir>...] [BUNDLED] [INSTRUCTIONS <name>...] [TARGETS <sm>...]
-#                 [NAMESPACE <ns>] [INCLUDE_PREFIX <prefix>] [TEMPLATES <dir>...] [OUT <dir>])
+#                 [NAMESPACE <ns>] [INCLUDE_PREFIX <prefix>] [TEMPLATES <dir>...] [EMIT <output>...]
+#                 [USED_BY <path>...] [OUT <dir>])
 #                     an interface target <name> for headers that are rendered again whenever a spec changes
 #
 # What the call leaves out comes from the ptxgen.toml of the current source folder, if there is one.
@@ -13,8 +14,7 @@ if(CMAKE_VERSION VERSION_LESS 3.18)
 endif()
 cmake_policy(VERSION 3.18...3.25)
 
-function(_ptxgen_headers name folder)
-  target_include_directories(${name} INTERFACE "${folder}")
+function(_ptxgen_require_cxx17 name)
   foreach(language IN ITEMS CXX CUDA HIP)
     if(CMAKE_${language}_COMPILER_LOADED)
       string(TOLOWER "${language}_std_17" feature)
@@ -26,7 +26,8 @@ endfunction()
 if(NOT TARGET ptxgen::ptxgen)
   get_filename_component(_ptxgen_include "${CMAKE_CURRENT_LIST_DIR}/../generated/include" ABSOLUTE)
   add_library(ptxgen::ptxgen INTERFACE IMPORTED)
-  _ptxgen_headers(ptxgen::ptxgen "${_ptxgen_include}")
+  target_include_directories(ptxgen::ptxgen INTERFACE "${_ptxgen_include}")
+  _ptxgen_require_cxx17(ptxgen::ptxgen)
   unset(_ptxgen_include)
   # An imported target's headers are system headers by default, and nvcc hides the hazard warnings of those.
   if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.25)
@@ -60,7 +61,7 @@ function(_ptxgen_rendered_headers result out)
   set(${result} "${headers}" PARENT_SCOPE)
 
   # The list is made again when a header or a spec comes or goes, and when the settings change.
-  file(GLOB_RECURSE watched CONFIGURE_DEPENDS "${out}/include/*.cuh")
+  file(GLOB_RECURSE watched CONFIGURE_DEPENDS "${out}/include/*")
   _ptxgen_run(inputs ${ARGN} --list-inputs)
   string(REPLACE "\n" ";" inputs "${inputs}")
   foreach(input IN LISTS inputs)
@@ -91,7 +92,7 @@ endfunction()
 
 # Makes the build configure again, and so render, when an input has changed or a header is gone.
 function(_ptxgen_configure_on_change out)
-  file(GLOB_RECURSE watched CONFIGURE_DEPENDS "${out}/include/*.cuh")
+  file(GLOB_RECURSE watched CONFIGURE_DEPENDS "${out}/include/*")
   _ptxgen_run(inputs ${ARGN} --list-inputs)
   string(REPLACE "\n" ";" inputs "${inputs}")
   foreach(input IN LISTS inputs)
@@ -118,7 +119,7 @@ endfunction()
 # The first render is part of configuring, so the headers exist for editors before the first build.
 function(ptxgen_render name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "BUNDLED" "NAMESPACE;INCLUDE_PREFIX;OUT"
-    "SPECS;INSTRUCTIONS;TARGETS;TEMPLATES;USED_BY")
+    "SPECS;INSTRUCTIONS;TARGETS;TEMPLATES;EMIT;USED_BY")
   if(arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "ptxgen_render: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
   endif()
@@ -132,8 +133,8 @@ function(ptxgen_render name)
   if(arg_BUNDLED)
     list(APPEND options --bundled)
   endif()
-  set(keywords SPECS INSTRUCTIONS TARGETS NAMESPACE INCLUDE_PREFIX TEMPLATES USED_BY)
-  set(flags --specs --instruction --target --namespace --include-prefix --templates --used-by)
+  set(keywords SPECS INSTRUCTIONS TARGETS NAMESPACE INCLUDE_PREFIX TEMPLATES EMIT USED_BY)
+  set(flags --specs --instruction --target --namespace --include-prefix --templates --emit --used-by)
   foreach(keyword flag IN ZIP_LISTS keywords flags)
     foreach(value IN LISTS arg_${keyword})
       list(APPEND options ${flag} "${value}")
@@ -143,7 +144,10 @@ function(ptxgen_render name)
   _ptxgen_run(summary ${options})
   message(STATUS "ptxgen: ${summary}")
   add_library(${name} INTERFACE)
-  _ptxgen_headers(${name} "$<BUILD_INTERFACE:${out}/include>")
+  target_include_directories(${name} INTERFACE "$<BUILD_INTERFACE:${out}/include>")
+  if(NOT arg_EMIT OR "cuda" IN_LIST arg_EMIT)
+    _ptxgen_require_cxx17(${name})
+  endif()
 
   # Not every generator reads a depfile before CMake 3.21, and only one rule may claim the headers of a folder.
   get_property(claimed GLOBAL PROPERTY _PTXGEN_OUTPUT_FOLDERS)

@@ -20,6 +20,11 @@ from tests.specs import POPC
 from tests.test_render import CLZ, snapshot
 
 ROUNDS, RENDERS_AT_ONCE = 50, 3
+ENVIRONMENT = os.environ | {"PYTHONPATH": str(toolchains.ROOT)}
+THIS_PTXGEN = (
+    f"-Dptxgen_DIR={ptxgen.get_cmake_dir()}",
+    f"-DPTXGEN_EXECUTABLE={Path(sys.executable).with_name('ptxgen')}",
+)
 _projects = []
 
 
@@ -69,10 +74,9 @@ def test_the_documented_rule_renders_when_an_input_changes(program, script, tmp_
     (folder / "ptxgen.toml").write_text('specs = ["specs"]\n')
     (folder / script).write_text(documented(script).replace("ptxgen render", f"{sys.executable} -m ptxgen render"))
     headers = folder / "generated/include/ptxgen"
-    environment = os.environ | {"PYTHONPATH": str(toolchains.ROOT)}
 
     def renders():
-        return "written" in run(toolchains.tool(program), "ptx.stamp", cwd=folder, env=environment)
+        return "written" in run(toolchains.tool(program), "ptx.stamp", cwd=folder, env=ENVIRONMENT)
 
     assert renders() and not renders()
     edit(folder / "specs/popc.yaml", "Counts", "Tallies")
@@ -140,24 +144,43 @@ def test_cleaning_leaves_the_headers_that_were_written_by_hand(generator, tmp_pa
     by_hand = [folder.parent / "scan.cuh", folder / "reduce.cuh"]
     for header in by_hand:
         header.write_text("// written by hand\n")
-    environment = os.environ | {"PYTHONPATH": str(toolchains.ROOT)}
-    found = [
-        f"-Dptxgen_DIR={ptxgen.get_cmake_dir()}",
-        f"-DPTXGEN_EXECUTABLE={Path(sys.executable).with_name('ptxgen')}",
-    ]
-    run(cmake, "-G", generator, "-S", tmp_path, "-B", build, *found, env=environment)
+    run(cmake, "-G", generator, "-S", tmp_path, "-B", build, *THIS_PTXGEN, env=ENVIRONMENT)
 
     def clean():
-        run(cmake, "--build", build, "--target", "clean", env=environment)
+        run(cmake, "--build", build, "--target", "clean", env=ENVIRONMENT)
         assert [header.read_text() for header in by_hand] == ["// written by hand\n"] * len(by_hand)
-        run(cmake, "--build", build, env=environment)
+        run(cmake, "--build", build, env=ENVIRONMENT)
         assert (folder / "lane_rank.cuh").exists()
 
-    run(cmake, "--build", build, env=environment)
+    run(cmake, "--build", build, env=ENVIRONMENT)
     clean()
-    run(cmake, "--build", build, env=environment)
+    run(cmake, "--build", build, env=ENVIRONMENT)
     # A header that was rendered is taken over, and its spec deleted.
     by_hand.append(folder / "wait_until.cuh")
     by_hand[-1].write_text("// written by hand\n")
     (tmp_path / "specs/wait_until.yaml").unlink()
     clean()
+
+
+@pytest.mark.parametrize("generator", ["Unix Makefiles", "Ninja"])
+def test_cmake_builds_with_an_output_of_the_user_s_own(generator, tmp_path):
+    for name, text in {
+        "CMakeLists.txt": "cmake_minimum_required(VERSION 3.21)\nproject(user CXX)\nset(CMAKE_CXX_STANDARD 14)\n"
+        "find_package(ptxgen CONFIG REQUIRED)\nptxgen_render(own INSTRUCTIONS bfe TEMPLATES templates EMIT house)\n"
+        "add_executable(main main.cpp)\ntarget_link_libraries(main PRIVATE own)\n",
+        "templates/house/output.yaml": "files: [{template: name.j2, for: instruction, path: include/acme/name.h}]",
+        "templates/house/name.j2": '#define NAME "{{ instruction.name }}"\n',
+        "main.cpp": '#include <acme/name.h>\n#include <cstdio>\nint main() { printf("%s %ld", NAME, __cplusplus); }\n',
+    }.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    cmake, build = toolchains.tool("cmake"), tmp_path / "build"
+    run(cmake, "-G", generator, "-S", tmp_path, "-B", build, *THIS_PTXGEN, env=ENVIRONMENT)
+
+    def built():
+        run(cmake, "--build", build, env=ENVIRONMENT)
+        return run(build / "main")
+
+    assert built() == "bfe 201402"
+    edit(tmp_path / "templates/house/name.j2", ".name", ".name | upper")
+    assert built() == "BFE 201402"
