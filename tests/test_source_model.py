@@ -1,10 +1,12 @@
 """What the model of a C++ file knows of an expression, and that it says so where it does not know."""
 
+import gc
+import weakref
 from pathlib import Path
 
 import pytest
 
-from ptxgen.source import conditions
+from ptxgen.source import conditions, cxx_model, files
 from ptxgen.source.cxx_model import Side, SourceModel
 from ptxgen.source.cxx_types import POINTER
 from ptxgen.source.model import Source
@@ -143,3 +145,20 @@ def test_declarations_and_macros_come_from_included_headers(tmp_path):
 )
 def test_conditions_for_sm_80(condition, reaches):
     assert conditions.reaches((conditions.tested("if", condition),), 80, "") is reaches
+
+
+def test_the_tree_of_a_file_is_released_before_a_large_one_is_read(tmp_path):
+    for name in "ab":
+        (tmp_path / f"{name}.cu").write_text("void f() {}" + " " * 600_000)
+    scopes, are_alive = [], []
+
+    def handle(source):
+        are_alive.extend(scope() is not None for scope in scopes)
+        scopes.append(weakref.ref(cxx_model.model(source).names.top.inner[0]))
+
+    gc.disable()  # as the command line does
+    try:
+        files.handle_each([tmp_path], (), handle, "ptxgen")
+    finally:
+        gc.enable()
+    assert are_alive == [False]

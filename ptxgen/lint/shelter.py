@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import bisect
-import functools
 import re
 from collections.abc import Sequence
 
@@ -11,6 +10,7 @@ from ptxgen.lint.file import File
 from ptxgen.match.matcher import Meaning
 from ptxgen.source import addresses, tokens, tree
 from ptxgen.source.functions import Function
+from ptxgen.source.memory import tree_cache
 from ptxgen.source.model import Asm
 
 _NO_CODE = re.compile(rf"{tokens.DIRECTIVE}|{tokens.COMMENT}", re.MULTILINE)
@@ -56,14 +56,14 @@ def _around(offsets: list[int], asm: Asm) -> tuple[int, int]:
     return offsets[bisect.bisect(offsets, asm.start) - 1], offsets[bisect.bisect(offsets, asm.end)]
 
 
-@functools.lru_cache(maxsize=1)
+@tree_cache(maxsize=1)
 def _barriers(function: Function) -> list[int]:
     """Their offsets in order, between those of the function's ends."""
     start, code = function.node.start_byte, _NO_CODE.sub(lambda found: " " * len(found[0]), function.text)
     return [start, *(start + found.start() for found in _BARRIER.finditer(code)), function.node.end_byte]
 
 
-@functools.lru_cache(maxsize=len(_AWAITED) + 1)
+@tree_cache(maxsize=len(_AWAITED) + 1)
 def _accesses(function: Function, awaited: str) -> list[int]:
     """The same for accesses. Those of a caller lie just inside the ends, and a kernel has no caller."""
     shared = {variable for variable in function.variables if "__shared__" in variable.specifiers}

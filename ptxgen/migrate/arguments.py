@@ -118,9 +118,8 @@ class Call:
             if text != DISCARDED:
                 found = self._registers.value(text)
                 is_f32 = operand.register == "f32" or "f32" in self.bound.statement.words
-                return (
-                    literals.fitted(found, operand.bits, is_f32) if found.is_float and literals.literal(text) else found
-                )
+                is_float_literal = found.is_float and literals.literal(text)
+                return literals.fitted(found, operand.bits, is_f32) if is_float_literal else found
             wanted = self._chosen(operand)
             return Value(self._registers.spare(wanted), values.register_for(wanted, operand.bits), CxxType(wanted))
 
@@ -187,9 +186,8 @@ class Call:
             self._registers.declare_together(texts, wanted, operand.bits)
         given = self._values(operand)
         if first := self._run(operand, given):
-            return vectors.argument(
-                first, len(given), self._takes[operand.name] if self._may_adapt else Takes(), self._speller
-            )
+            takes = self._takes[operand.name] if self._may_adapt else Takes()
+            return vectors.argument(first, len(given), takes, self._speller)
         if operand.role != "in":
             return self._output(operand, given, wanted)
         if operand.count:
@@ -301,10 +299,8 @@ def _converts_by_itself(value: Value, wanted: CxxType) -> bool:
     if not wanted.is_integer or not wanted.bits:
         return False
     if value.is_constant:
-        is_plain = value.expression is None or (
-            value.expression.value and value.expression.value.value == value.printed
-        )
-        return (
-            bool(is_plain) and value.printed is not None and 0 <= value.printed < 2 ** (wanted.bits - wanted.is_signed)
-        )
+        written = value.expression
+        if value.printed is None or (written and not (written.value and written.value.value == value.printed)):
+            return False
+        return 0 <= value.printed < 1 << (wanted.bits - 1 if wanted.is_signed else wanted.bits)
     return value.type.is_integer and value.register in ("b16", "b32") and int(value.register[1:]) == wanted.bits

@@ -14,6 +14,7 @@ from ptxgen.source import conditions
 from ptxgen.source.model import Condition, Edit
 from ptxgen.source.tokens import directive_parts
 
+_CODE = re.compile(r"\S")
 _DEVICE_PASS = Condition("defined(__CUDA_ARCH__)", True)
 
 
@@ -86,7 +87,7 @@ def _top(structure: Structure, start: int, holding: Collection[Condition]) -> tu
     position, follows, present = _after_line(text, start) if start else 0, "", set()
     previous_end, is_first_comment, floor = start, not start, directives.conditions_at(start)
     for mark in structure.marks_from(start):
-        if text[previous_end : mark.start()].strip() or not (mark["directive"] or mark["comment"]):
+        if _CODE.search(text, previous_end, mark.start()) or not (mark["directive"] or mark["comment"]):
             break
         previous_end, end = mark.end(), _after_line(text, mark.end())
         if mark["comment"]:

@@ -13,7 +13,7 @@ from ptxgen.source.cxx_model import Precedence
 from ptxgen.source.cxx_types import UNKNOWN, CxxType
 
 _SUM = re.compile(r"[1-9][0-9]{0,8}(?: ?[-+] ?[1-9][0-9]{0,7}){1,9}")  # C++ adds these up as PTX does
-_HEXADECIMAL_FLOAT = re.compile(r"0[fF](?P<f32>[0-9a-fA-F]{8})|0[dD](?P<f64>[0-9a-fA-F]{16})")
+_HEXADECIMAL_FLOAT = re.compile(r"0[fF][0-9a-fA-F]{8}|0[dD][0-9a-fA-F]{16}")
 _DECIMAL_FLOAT = re.compile(r"-?[0-9]+\.[0-9]*([eE][-+]?[0-9]+)?")
 _LEAST_NORMAL_F32 = 2.0**-126
 _INT = CxxType("int32_t")
@@ -26,10 +26,24 @@ def literal(text: str) -> Value | None:
     if _SUM.fullmatch(text):
         total = sum(int(term) for term in re.findall(r"-?[0-9]+", text.replace(" ", "")))
         return Value(text, constraints.CONSTANT, _INT, Precedence.BINARY, total)
-    if found := _HEXADECIMAL_FLOAT.fullmatch(text):
-        (value,) = struct.unpack(">f" if found["f32"] else ">d", bytes.fromhex(found["f32"] or found["f64"]))
-        return _f32(value, text) if found["f32"] else _f64(repr(value), text)
+    if found := hexadecimal_float(text):
+        value, bits = found
+        return _f32(value, text) if bits == 32 else _f64(repr(value), text)
     return _f64(text, text) if _DECIMAL_FLOAT.fullmatch(text) else None
+
+
+def hexadecimal_float(text: str) -> tuple[float, int] | None:
+    """The value and the width of a literal such as `0f3F000000`."""
+    if not _HEXADECIMAL_FLOAT.fullmatch(text):
+        return None
+    packed = bytes.fromhex(text[2:])
+    return struct.unpack(">f" if len(packed) == 4 else ">d", packed)[0], 8 * len(packed)
+
+
+def shortest_f32(value: float) -> str:
+    """The fewest decimal digits that round to this finite f32."""
+    candidates = (repr(float(f"{value:.{digits}g}")) for digits in range(1, 10))
+    return next(text for text in candidates if _rounded(float(text)) == value)
 
 
 def fitted(number: Value, bits: int, is_f32: bool) -> Value:
@@ -53,12 +67,10 @@ def _integer(text: str, number: int) -> Value:
 
 
 def _f32(value: float, written: str) -> Value:
-    candidates = (repr(float(f"{value:.{digits}g}")) for digits in range(1, 10))
-    shortest = next((text for text in candidates if _rounded(float(text)) == value), "nan")
     # A compiler may flush a subnormal literal to zero.
     if 0 < abs(value) < _LEAST_NORMAL_F32 or not math.isfinite(value):
         raise Left(f"C++ has no literal for {written}")
-    return Value(f"{shortest}f", "f32", CxxType("float"), Precedence.PREFIX)
+    return Value(f"{shortest_f32(value)}f", "f32", CxxType("float"), Precedence.PREFIX)
 
 
 def _f64(text: str, written: str) -> Value:

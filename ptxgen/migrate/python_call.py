@@ -5,7 +5,6 @@ from __future__ import annotations
 import itertools
 import math
 import re
-import struct
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -13,6 +12,7 @@ from ptxgen.api.functions import Site
 from ptxgen.core.operands import Operand
 from ptxgen.dsl.spelling import python_call
 from ptxgen.match import constraints, ptx_text
+from ptxgen.migrate import literals
 from ptxgen.migrate.forms import DISCARDED
 from ptxgen.migrate.model import Left
 from ptxgen.migrate.python_module import CallText
@@ -175,10 +175,9 @@ class WrapperCall:
         """The Python number for a literal of PTX; empty for anything else."""
         if operand.register in ("f32", "f64"):
             return _float(text, operand.bits)
-        if found := re.fullmatch(r"0[fF]([0-9a-fA-F]{8})|0[dD]([0-9a-fA-F]{16})", text):
-            digits = found[1] or found[2]
-            is_bits = operand.type and operand.type.kind == "bits" and operand.bits == 4 * len(digits)
-            text = f"0x{digits}" if is_bits else text
+        is_bits = operand.type and operand.type.kind == "bits"
+        if is_bits and (found := literals.hexadecimal_float(text)) and found[1] == operand.bits:
+            text = f"0x{text[2:]}"
         if (integer := ptx_text.integer(text)) is None:
             return ""
         if operand.register == "pred":
@@ -197,17 +196,12 @@ class WrapperCall:
 
 def _float(text: str, bits: int) -> str:
     """`0.5` for `0f3F000000`, with the fewest digits that give these bits. Empty if Python has no literal for it."""
-    letter, code = ("f", ">f") if bits == 32 else ("d", ">d")
     if re.fullmatch(r"-?[0-9]{1,30}\.[0-9]*([eE][-+]?[0-9])?", text):
         return repr(float(text))
-    if not re.fullmatch(rf"0{letter}[0-9a-f]{{{bits // 4}}}", text.lower()):
+    value, width = literals.hexadecimal_float(text) or (0.0, 0)
+    if width != bits or not math.isfinite(value):
         return ""
-    (value,) = struct.unpack(code, packed := bytes.fromhex(text[2:]))
-    if not math.isfinite(value):
-        return ""
-    # A rounded value may lie beyond the largest float, which `pack` refuses.
-    shorter = (float(f"{value:.{digits}g}") for digits in range(1, 10) if abs(value) < 1e38)
-    return repr(next((number for number in shorter if struct.pack(code, number) == packed), value))
+    return literals.shortest_f32(value) if bits == 32 else repr(value)
 
 
 def _one_float(operand: Operand) -> str:

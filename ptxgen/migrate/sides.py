@@ -12,6 +12,7 @@ from ptxgen.migrate.model import Left
 from ptxgen.source import files
 from ptxgen.source.cxx_model import Side, SourceModel
 from ptxgen.source.macros import Macro
+from ptxgen.source.memory import tree_cache
 from ptxgen.source.model import Condition, Source
 from ptxgen.source.tokens import CHARACTER, COMMENT, STRING
 
@@ -29,12 +30,16 @@ def check(model: SourceModel, offset: int, under: tuple[Condition, ...], subject
         raise Left(f"{subject} stands in a function that is compiled for the host too, where {_HIDE_IT}")
 
 
+@tree_cache(maxsize=8)
+def _model_of_a_user(source: Source) -> SourceModel:
+    return SourceModel(source)
+
+
 class MacroUses:
     """The uses of a header's macro in all the files that are being migrated."""
 
     def __init__(self, paths: Callable[[], Iterable[Path]]) -> None:
         self._paths = paths
-        self._model = functools.lru_cache(maxsize=8)(SourceModel)
         self._verdicts: dict[str, str] = {}
 
     @functools.cached_property
@@ -79,6 +84,6 @@ class MacroUses:
             rf"{COMMENT}|{STRING}|{CHARACTER}|#[ \t]*(?!define)\w+[^\n]*|#[ \t]*define[ \t]+\w+|(?P<use>\b{name}\b)"
         )
         for source in (source for source in self._sources if name in source.text):
-            model = self._model(source)
+            model = _model_of_a_user(source)
             for found in (found for found in word.finditer(source.text) if found["use"]):
                 yield model, found.start(), model.directives.macro_at(found.start())

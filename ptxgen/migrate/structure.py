@@ -12,7 +12,7 @@ from ptxgen.source.directives import Directives
 from ptxgen.source.model import Source
 from ptxgen.source.tokens import CHARACTER, COMMENT, DIRECTIVE, STRING, directive_parts
 
-_MARK = re.compile(rf"(?P<directive>{DIRECTIVE})|(?P<comment>{COMMENT})|{STRING}|{CHARACTER}|[{{}};]", re.MULTILINE)
+_MARK = re.compile(rf"(?P<directive>{DIRECTIVE})|(?P<comment>{COMMENT})|{STRING}|{CHARACTER}|[{{}}]", re.MULTILINE)
 _CAPITALS = re.compile(rf"{DIRECTIVE}|{COMMENT}|{STRING}|{CHARACTER}|(?P<word>\b[A-Z_][A-Z0-9_]*\b)", re.MULTILINE)
 
 
@@ -27,21 +27,22 @@ class Structure:
 
     @cached_property
     def marks(self) -> list[re.Match[str]]:
-        """The directives, comments, literals, braces and semicolons."""
+        """The directives, comments, literals and braces."""
         return list(_MARK.finditer(self.source.text))
 
     @cached_property
-    def _blocks(self) -> list[tuple[int, int]]:
-        """For each mark, the span of the innermost braces that are open after it."""
+    def _blocks(self) -> tuple[list[int], list[list[int]]]:
+        """Where each brace stands, and the span of the innermost braces that are open after it."""
         whole = [0, len(self.source.text)]
-        stack, found = [whole], []
-        for mark in self.marks:
+        stack, braces, spans = [whole], [-1], [whole]
+        for mark in (mark for mark in self.marks if mark[0] in "{}"):
             if mark[0] == "{":
                 stack.append([mark.start(), whole[1]])
-            elif mark[0] == "}" and len(stack) > 1:
+            elif len(stack) > 1:
                 stack.pop()[1] = mark.end()
-            found.append(stack[-1])
-        return [(start, end) for start, end in found]
+            braces.append(mark.start())
+            spans.append(stack[-1])
+        return braces, spans
 
     def _marks_before(self, offset: int) -> int:
         return bisect.bisect_left(self.marks, offset, key=lambda mark: mark.start())
@@ -78,8 +79,9 @@ class Structure:
         return held[bisect.bisect_right(ends, offset) - 1]
 
     def block_at(self, offset: int) -> tuple[int, int]:
-        count = self._marks_before(offset)
-        return self._blocks[count - 1] if count else (0, len(self.source.text))
+        braces, spans = self._blocks
+        start, end = spans[bisect.bisect_left(braces, offset) - 1]
+        return start, end
 
     def is_nested(self, offset: int) -> bool:
         return self.block_at(offset) != (0, len(self.source.text))
@@ -117,8 +119,8 @@ class Structure:
         """The names in the block around the offset, and in its head. The caller adds those that it declares there."""
         start, end = block = self.block_at(offset)
         if block not in self._names:
-            ends = (mark.end() for mark in self._marks_back_from(start) if mark[0] in "{};")
-            code = re.sub(f"{COMMENT}|{STRING}", " ", self.source.text[next(ends, 0) : end])
+            after_earlier_block = next((mark.end() for mark in self._marks_back_from(start) if mark[0] in "{}"), 0)
+            code = re.sub(f"{COMMENT}|{STRING}", " ", self.source.text[after_earlier_block:end])
             self._names[block] = set(re.findall(r"\w+", code))
         return self._names[block]
 
@@ -129,9 +131,13 @@ class Structure:
     def _last_code(self, offset: int) -> str:
         """The last character before the offset that is no space, and in no comment or directive."""
         for mark in self._marks_back_from(offset):
-            if code := self.source.text[mark.end() : offset].strip():
-                return code[-1]
+            if last := self._last_visible(mark.end(), offset):
+                return last
             if not (mark["directive"] or mark["comment"]):
                 return mark[0][-1]
             offset = mark.start()
-        return self.source.text[:offset].strip()[-1:]
+        return self._last_visible(0, offset)
+
+    def _last_visible(self, start: int, end: int) -> str:
+        backwards = (self.source.text[index] for index in reversed(range(start, end)))
+        return next((character for character in backwards if not character.isspace()), "")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import bisect
-import functools
 import re
 from dataclasses import dataclass, replace
 from enum import Enum, IntEnum, auto
@@ -13,13 +12,14 @@ from tree_sitter import Node
 
 from ptxgen.source import conditions, functions, privacy, symbols, tree
 from ptxgen.source.constants import Integer
-from ptxgen.source.cxx_types import CxxType
+from ptxgen.source.cxx_types import UNKNOWN, CxxType
 from ptxgen.source.directives import Directives
 from ptxgen.source.expressions import OPAQUE, SOME_VARIABLE, Facts, Reader, Symbols
 from ptxgen.source.functions import Function
+from ptxgen.source.memory import tree_cache
 from ptxgen.source.model import Condition, Source
-from ptxgen.source.names import Names
-from ptxgen.source.symbols import Scope, Symbol
+from ptxgen.source.names import Doubtful, Names
+from ptxgen.source.symbols import Kind, Scope, Symbol
 from ptxgen.source.tokens import tokens
 
 # Where a macro's definition is out of sight, its name has to tell. These are the habits of CUTLASS and its kin.
@@ -101,6 +101,15 @@ class SourceModel:
     def type_of(self, symbol: Symbol) -> CxxType:
         return self._symbols.type(self.names, symbol)
 
+    def type_of_variable(self, name: str, offset: int) -> CxxType:
+        """Much quicker than `expression`, for one who asks this of every operand in a file."""
+        try:
+            rivals = self.names.lookup(name, offset, in_headers=False)
+        except Doubtful:
+            return UNKNOWN
+        is_variable = len(rivals) == 1 and rivals[0][1].kind in (Kind.VARIABLE, Kind.CONSTANT)
+        return self._symbols.type(*rivals[0]) if is_variable else UNKNOWN
+
     def _is_private(self, variable: Symbol, type_: CxxType) -> bool:
         if variable not in self._private:
             function = self.function_at(variable.start - 1) if variable.scope.root is self.names.top else None
@@ -180,7 +189,7 @@ def _precedence(node: Node | None) -> Precedence:
     return Precedence.PREFIX if is_cast or is_prefixed or node.type == "unary_expression" else Precedence.POSTFIX
 
 
-@functools.lru_cache(maxsize=1)
+@tree_cache(maxsize=1)
 def model(source: Source) -> SourceModel:
     """Parsing is slow, so those who ask about one file share its model."""
     return SourceModel(source)

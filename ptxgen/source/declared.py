@@ -60,8 +60,8 @@ def named(names: Names, name: str, offset: int, length: Length) -> CxxType | Non
 
 
 def agreed(types: Iterable[CxxType]) -> CxxType:
-    distinct = set(types)
-    return distinct.pop() if len(distinct) == 1 else UNKNOWN
+    first, *others = list(types) or [UNKNOWN]
+    return first if all(other == first for other in others) else UNKNOWN
 
 
 def _specified(names: Names, specifier: Node | None, offset: int, length: Length) -> CxxType:

@@ -5,7 +5,6 @@ One thing is taken on trust: an operator such as `[]` changes nothing where the 
 
 from __future__ import annotations
 
-import functools
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -15,6 +14,7 @@ from tree_sitter import Node
 from ptxgen.source import constants, cxx_types, declared, symbols, tree
 from ptxgen.source.constants import Integer
 from ptxgen.source.cxx_types import ENUM, SOME_INTEGER, UNKNOWN, CxxType
+from ptxgen.source.memory import tree_cache
 from ptxgen.source.names import Doubtful, Names
 from ptxgen.source.storage import ANYWHERE, Storage
 from ptxgen.source.symbols import Kind, Scope, Symbol
@@ -329,7 +329,7 @@ class Reader:
         return replace(OPAQUE, type=declared.agreed(map(_vague, results)))
 
 
-@functools.lru_cache(maxsize=1)
+@tree_cache(maxsize=1)
 def _has_plain_subscript(names: Names, record: Scope) -> bool:
     """Whether the record has an `operator[]`, and each overload of it can be seen to change nothing."""
     members = tree.children(tree.field(record.node, "body"))

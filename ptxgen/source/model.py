@@ -123,11 +123,23 @@ class Asm:
     def offset_of(self, index: int, word: str) -> int:
         """Where the source has the word that stands at this index of the template, or else a place near it."""
         piece = self.pieces[bisect.bisect_right(self.pieces, index, key=lambda piece: piece.index) - 1]
-        offset = piece.start - 1
-        for _ in range(self.template.count(word, piece.index, index) + 1):
-            if (offset := self.source.text.find(word, offset + 1, piece.end)) < 0:
-                return piece.start
-        return offset
+        if (piece, word) not in self._occurrences:
+            self._occurrences[piece, word] = (
+                _starts(word, self.template, piece.index, piece.index + piece.end - piece.start),
+                _starts(word, self.source.text, piece.start, piece.end),
+            )
+        in_template, in_source = self._occurrences[piece, word]
+        earlier = bisect.bisect_right(in_template, index - len(word))
+        return in_source[earlier] if earlier < len(in_source) else piece.start
+
+    @cached_property
+    def _occurrences(self) -> dict[tuple[Piece, str], tuple[list[int], list[int]]]:
+        """Those of a word in a piece: where the template has them, and where the source does."""
+        return {}
+
+
+def _starts(word: str, text: str, start: int, end: int) -> list[int]:
+    return [found.start() for found in re.compile(re.escape(word)).finditer(text, start, end)]
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ is out of sight, a macro that may declare the name again.
 
 from __future__ import annotations
 
-import functools
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,9 +16,12 @@ from tree_sitter import Node
 from ptxgen.source import conditions, symbols, tree
 from ptxgen.source.directives import Directives
 from ptxgen.source.macros import Choices, Macro, Stream
+from ptxgen.source.memory import tree_cache
 from ptxgen.source.model import Condition, Unreadable
 from ptxgen.source.symbols import Kind, Scope, Symbol
 from ptxgen.source.tokens import tokens
+
+MAX_HEADER = 2**18  # characters. A larger header is not parsed, so its declarations are out of sight.
 
 _LENDER = re.compile(r"(?:using|inline)\s+namespace\s+([\w:]+)")
 
@@ -201,7 +203,8 @@ class Names:
 
     def _from_headers(self, name: str, namespace: tuple[str, ...]) -> list[tuple[Names, Symbol]]:
         if (name, namespace) not in self._in_headers:
-            likely = (_of_header(header) for header in self._headers if name in header.source.text)
+            small = (header for header in self._headers if len(header.source.text) <= MAX_HEADER)
+            likely = (_of_header(header) for header in small if name in header.source.text)
             found = [both for names in likely for both in names._certain(names._in_namespaces(name, namespace), ())]
             self._in_headers[name, namespace] = found
         return self._in_headers[name, namespace]
@@ -216,6 +219,6 @@ def _is_implied(under: Iterable[Condition], here: tuple[Condition, ...], holder:
     return all(condition in here or holder.is_guard(condition) for condition in under)
 
 
-@functools.lru_cache(maxsize=64)
+@tree_cache(maxsize=64)
 def _of_header(header: Directives) -> Names:
     return Names(header)

@@ -157,10 +157,14 @@ class Scope:
     def declarations(self, name: str) -> list[Symbol]:
         return self._contents.symbols.get(name, [])
 
+    @cached_property
+    def _inner_starts(self) -> list[int]:
+        return [inner.node.start_byte for inner in self.inner]
+
     def at(self, offset: int) -> Scope:
         """The innermost scope that holds the offset."""
         scope = self
-        while index := bisect.bisect_right(scope.inner, offset, key=lambda inner: inner.node.start_byte):
+        while index := bisect.bisect_right(scope._inner_starts, offset):
             if not tree.contains(scope.inner[index - 1].node, offset):
                 break
             scope = scope.inner[index - 1]

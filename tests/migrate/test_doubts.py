@@ -197,6 +197,11 @@ def test_a_subscript_operator_in_sight_is_read(migrate, body, is_migrated):
     assert found.migrated == is_migrated and (is_migrated or "side effect" in found.reason)
 
 
+def test_a_statement_with_very_many_instructions_stays(migrate):
+    (found,) = migrate('__device__ void f(int& a) { asm("' + "not.b32 %0, %0;" * 501 + '" : "+r"(a)); }')[1]
+    assert found.reason == "it has more than 500 instructions"
+
+
 def test_a_chain_through_helpers_stays_whole(migrate):
     source = """
     __device__ void first(unsigned& x) { asm volatile("add.cc.u32 %0, %0, 1;" : "+r"(x)); }

@@ -26,7 +26,6 @@ Good:
 
 from __future__ import annotations
 
-import functools
 import re
 from collections.abc import Iterator
 
@@ -37,6 +36,7 @@ from ptxgen.lint.model import ERROR, WARNING, Fault
 from ptxgen.lint.operations import Operation
 from ptxgen.source import tree
 from ptxgen.source.functions import Function
+from ptxgen.source.memory import tree_cache
 from ptxgen.source.model import Condition
 
 _TARGET_MACRO = re.compile(r"NV_IF_|NV_DISPATCH_")
@@ -73,7 +73,7 @@ def _compares_arch(condition: Condition) -> bool:
     return "__CUDA_ARCH__" in condition.text.replace("defined(__CUDA_ARCH__)", "")
 
 
-@functools.lru_cache(maxsize=1)
+@tree_cache(maxsize=1)
 def _choices(function: Function | None) -> tuple[bool, bool]:
     """Whether the function's C++ tests the target, and whether it leaves out any code at compile time."""
     if not function:

@@ -41,7 +41,7 @@ def check(file: File) -> Iterator[Fault]:
 def _fault(file: File, asm: Asm, binding: Binding) -> Fault | None:
     if binding.letter not in tuple("hrlfd") or not binding.expression.isidentifier():
         return None
-    type_ = file.model.expression(binding.text, asm.site).type
+    type_ = file.model.type_of_variable(binding.expression, asm.site)
     if (needed := _letter(type_)) in (None, binding.letter):
         return None
     advice = f'write "{needed}", or convert the value' if needed else "convert it to 16 or 32 bits"

@@ -9,11 +9,13 @@ from pathlib import Path
 from ptxgen.errors import InputError, Location, Problems, listing
 from ptxgen.source.files.finding import walk
 from ptxgen.source.files.reading import read
+from ptxgen.source.memory import release_trees
 from ptxgen.source.model import Source
 
 # A syntax tree takes up to 320 bytes for a character of C++, and 930 for one of Python. These keep a run within 2 GB.
 MAX_CXX_MIB = 3
 MAX_PYTHON_MIB = 1
+_MAX_HELD = 2**20
 
 _ASM = re.compile(r"asm(?:__)?\b|inline_(?:asm|ptx)")
 _SIGN_OF_PTX = re.compile(r"__(?:device|global)__|__CUDA|DEVICE\b|inline_(?:asm|ptx)|\.[bsuf](?:16|32|64)\s+[%{\[]")
@@ -27,12 +29,17 @@ def handle_each(
     found = list(walk(paths, exclude, warn=problems.warn))
     if not found and (folders := [repr(str(path)) for path in paths if path.is_dir()]):
         problems.add(None, f"no C++ or Python file in {listing(folders)}, apart from those ignored or excluded")
+    held = 0  # the characters of the files whose trees may still be in memory
     for path in found:
         where = Location(path.as_posix())
         try:
             source = read(path)
             limit = MAX_PYTHON_MIB if source.is_python else MAX_CXX_MIB
             if len(source.text) <= limit * 2**20:
+                if held and held + len(source.text) > _MAX_HELD:
+                    release_trees()
+                    held = 0
+                held += len(source.text)
                 handle(source)
             elif _may_use_ptx(source, namespace):
                 problems.add(where, f"the file is larger than the limit of {limit} MiB for one that uses PTX")
