@@ -5,7 +5,7 @@
 
 #include "addresses.cuh"
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail {
 
 /// These are builtins and not asm, so that no test is left where the compiler knows the answer, as it does for a
