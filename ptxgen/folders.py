@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 from ptxgen.errors import InputError
 
+HEADER_SUFFIXES = (".cuh", ".h", ".hh", ".hpp", ".hxx", ".inl")
+
 
 class Contents(NamedTuple):
     folders: list[Path]  # the root too

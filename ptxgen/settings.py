@@ -30,6 +30,7 @@ class Settings:
     templates: tuple[Path, ...] = ()  # folders with outputs, and with files that replace bundled templates
     single_header: Path | None = None  # write this one self-contained file, and nothing under `out`
     used_by: tuple[Path, ...] = ()  # the output holds only the functions that these files and folders may call
+    include_dirs: tuple[Path, ...] = ()  # where `verify` finds the project's own headers that its outputs include
     lint_select: tuple[str, ...] = ()  # the rules that lint runs; with none, all
     lint_ignore: tuple[str, ...] = ()
     lint_exclude: tuple[str, ...] = ()  # patterns for the files and folders that it skips

@@ -15,9 +15,9 @@ from ptxgen.cache.results import Cache
 from ptxgen.cli.common import FINDING, counted, program, project_of, specs_option, start_option
 from ptxgen.cli.progress import status_line
 from ptxgen.errors import InputError
+from ptxgen.folders import HEADER_SUFFIXES
 from ptxgen.settings import SETTINGS_FILES, Settings, read, settings_file
 
-_HEADER_SUFFIXES = (".cuh", ".h", ".hh", ".hpp", ".hxx", ".inl")
 _PATH = click.Path(path_type=Path)
 _FILE = click.Path(path_type=Path, dir_okay=False)
 
@@ -150,7 +150,7 @@ def _all_projects() -> list[Settings]:
 
 def _headers(settings: Settings) -> list[Path]:
     paths = ownership.owned(settings.out, [f"include/{settings.include_prefix}"])
-    return [settings.out / path for path in paths if Path(path).suffix in _HEADER_SUFFIXES]
+    return [settings.out / path for path in paths if Path(path).suffix in HEADER_SUFFIXES]
 
 
 def _processes(jobs: int | None) -> int:

@@ -24,6 +24,16 @@ _FILE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Pat
 @click.command("verify", short_help="Check the specs with ptxas, or on a GPU.")
 @click.argument("names", metavar="[INSTR]...", nargs=-1)
 @specs_option
+@click.option("--emit", multiple=True, metavar="NAME", help="Check this output's C++. May be repeated.")
+@click.option(
+    "--include-dir",
+    "-I",
+    "include_dirs",
+    multiple=True,
+    metavar="DIR",
+    type=click.Path(path_type=Path),
+    help="A folder with headers of your own that the output includes. May be repeated.",
+)
 @click.option(
     "--ptxas",
     multiple=True,
@@ -92,9 +102,9 @@ _FILE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Pat
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
 @click.pass_context
-def verify_command(context: click.Context, /, specs: tuple[Path, ...], as_json: bool, **options: Any) -> None:
+def verify_command(context: click.Context, /, as_json: bool, **options: Any) -> None:
     """Hold the specs and their headers against ptxas, and with --stage run against a GPU."""
-    subject = project(specs=specs)
+    subject = project(**{name: options.pop(name) for name in ("specs", "emit", "include_dirs")})
     report = verify(subject, progress=_progress, **options)
     if as_json:
         failures = [dataclasses.asdict(failure) | {"where": str(failure.where)} for failure in report.failures]
@@ -127,6 +137,11 @@ def _summary(report: Report, targets: Targets) -> str:
         lines.append(
             f"wrappers: {counted(report.calls, 'call')} compiled, assembled and read back; "
             f"{report.calls_unchecked:,} unchecked"
+        )
+    if report.outputs_without_calls:
+        lines.append(
+            f"headers: {report.headers:,} compiled; no function of {', '.join(report.outputs_without_calls)} was "
+            "called, since its output.yaml has no `verify`"
         )
     if report.examples or report.examples_unchecked:
         names = f" ({', '.join(report.examples_unchecked)})" if 0 < len(report.examples_unchecked) <= 8 else ""

@@ -35,7 +35,11 @@ def of_tables(old: Tables, new: Tables) -> Iterator[Change]:
 
 def of_settings(old: Settings, new: Settings) -> Iterator[Change]:
     for name, was in vars(old).items():
-        if name in (*_SOURCES, "places") or name.startswith("lint_") or was == (now := getattr(new, name)):
+        if (
+            name in (*_SOURCES, "places")
+            or name.startswith(("lint_", "include_dirs"))
+            or was == (now := getattr(new, name))
+        ):
             continue
         key = name.replace("_", "-")
         if name in _SUBSETS:

@@ -35,16 +35,20 @@ def _targets(span: Span, tables: Tables) -> list[str]:
         return [*start, *([f"{_ARCH} < {span.until.number * 10}"] if span.until else [])]
     if span.alone and target.suffix != "a":
         family = _HAS_FAMILY if target.suffix else f"!{_HAS_FAMILY}"
-        return [f"{_ARCH} == {target.number * 10}", family, f"!{_is_specific(target.number)}"]
+        return [f"{_ARCH} == {target.number * 10}", family, f"!{_is_specific(target.number, tables)}"]
     tests = [
-        _is_specific(one.number) if one.suffix == "a" else f"({_HAS_FAMILY} && {_ARCH} == {one.number * 10})"
+        _is_specific(one.number, tables) if one.suffix == "a" else f"({_HAS_FAMILY} && {_ARCH} == {one.number * 10})"
         for one in ([target] if span.alone else tables.targets.covered(target))
     ]
     return [f"({' || '.join(tests)})"] if len(tests) > 1 else tests
 
 
-def _is_specific(number: int) -> str:
-    return f"defined(__CUDA_ARCH_FEAT_SM{number}_ALL)"
+def _is_specific(number: int, tables: Tables) -> str:
+    """Whether the build is for the GPU's `a` target. The toolkits that know families may say so only in the new way."""
+    old = f"defined(__CUDA_ARCH_FEAT_SM{number}_ALL)"
+    if f"sm_{number}f" not in tables.targets.by_name:
+        return old
+    return f"({old} || (defined(__CUDA_ARCH_SPECIFIC__) && {_ARCH} == {number * 10}))"
 
 
 def _first_toolkit(ptx: Version, tables: Tables) -> int:

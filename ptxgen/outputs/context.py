@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 from ptxgen.api import functions
@@ -257,8 +257,12 @@ class Form:
 class _Forms:
     """Some forms of one instruction."""
 
-    def __init__(self, forms: Iterable[model.Form], lowered: Lowered, workshop: Workshop) -> None:
-        self._forms, self._lowered, self._workshop = list(forms), lowered, workshop
+    def __init__(self, forms: Callable[[], Iterable[model.Form]], lowered: Lowered, workshop: Workshop) -> None:
+        self._list, self._lowered, self._workshop = forms, lowered, workshop
+
+    @cached_property
+    def _forms(self) -> list[model.Form]:
+        return list(self._list())
 
     @property
     def forms(self) -> list[Form]:
@@ -279,18 +283,21 @@ class _Forms:
 
 
 class Variant(_Forms):
+    def __init__(self, variant: model.Variant, lowered: Lowered, workshop: Workshop) -> None:
+        super().__init__(lambda: variant.forms, lowered, workshop)
+        self._variant = variant
+
     @property
     def summary(self) -> str:
-        return self._forms[0].variant.summary
+        return self._variant.summary
 
     @property
     def syntax(self) -> list[str]:
-        variant = self._forms[0].variant
-        return synopsis(variant, variant.rows).lines
+        return synopsis(self._variant, self._variant.rows).lines
 
     @property
     def rules(self) -> list[str]:
-        wording = Wording(self._forms[0].variant)
+        wording = Wording(self._variant)
         return [*wording.rules(), *wording.definitions()]
 
 
@@ -307,7 +314,7 @@ class Parameter:
 
 class Overload(_Forms):
     def __init__(self, overload: functions.Overload, lowered: Lowered, workshop: Workshop) -> None:
-        super().__init__(functions.Function(overload.name, (overload,)).forms, lowered, workshop)
+        super().__init__(lambda: functions.Function(overload.name, (overload,)).forms, lowered, workshop)
         self._overload = overload
 
     @property
@@ -343,7 +350,7 @@ class Overload(_Forms):
 
 class Function(_Forms):
     def __init__(self, function: functions.Function, lowered: Lowered, workshop: Workshop) -> None:
-        super().__init__(function.forms, lowered, workshop)
+        super().__init__(lambda: function.forms, lowered, workshop)
         self._function = function
 
     @property
@@ -355,10 +362,17 @@ class Function(_Forms):
         return [Overload(overload, self._lowered, self._workshop) for overload in self._function.overloads]
 
 
+def _group_stem(stem: str, variant: model.Variant) -> str:
+    """A group that is named like the instruction's last word, as `arrive` in `mbarrier.arrive`, adds no word."""
+    is_main = not variant.group or f"_{stem}".endswith(f"_{variant.group}")
+    return stem if is_main else f"{stem}_{variant.group}"
+
+
 class Group(_Forms):
-    def __init__(self, stem: str, variants: Sequence[model.Variant], lowered: Lowered, workshop: Workshop) -> None:
-        super().__init__((form for variant in variants for form in variant.forms), lowered, workshop)
-        self._stem, self._variants = stem, variants
+    def __init__(self, stem: str, lowered: Lowered, workshop: Workshop) -> None:
+        spec = lowered.instruction
+        self._stem, self._variants = stem, [one for one in spec.variants if _group_stem(spec.stem, one) == stem]
+        super().__init__(lambda: (form for variant in self._variants for form in variant.forms), lowered, workshop)
 
     @property
     def name(self) -> str:
@@ -370,7 +384,7 @@ class Group(_Forms):
 
     @property
     def variants(self) -> list[Variant]:
-        return [Variant(variant.forms, self._lowered, self._workshop) for variant in self._variants]
+        return [Variant(variant, self._lowered, self._workshop) for variant in self._variants]
 
 
 class Instruction:
@@ -384,6 +398,10 @@ class Instruction:
         lowered = self._load()
         assert lowered  # it has an entry, and so a form
         return lowered
+
+    @cached_property
+    def _all(self) -> _Forms:
+        return _Forms(lambda: self._lowered.instruction.forms, self._lowered, self._workshop)
 
     @property
     def name(self) -> str:
@@ -423,24 +441,20 @@ class Instruction:
 
     @property
     def forms(self) -> list[Form]:
-        return _Forms(self._lowered.instruction.forms, self._lowered, self._workshop).forms
+        return self._all.forms
 
     @property
     def operands(self) -> list[Operand]:
-        return _Forms(self._lowered.instruction.forms, self._lowered, self._workshop).operands
+        return self._all.operands
 
     @property
     def variants(self) -> list[Variant]:
-        return [Variant(variant.forms, self._lowered, self._workshop) for variant in self._lowered.instruction.variants]
+        return [Variant(variant, self._lowered, self._workshop) for variant in self._lowered.instruction.variants]
 
     @property
     def groups(self) -> list[Group]:
-        """A group that is named like the instruction's last word, as `arrive` in `mbarrier.arrive`, adds no word."""
-        by_stem: dict[str, list[model.Variant]] = {}
-        for variant in self._lowered.instruction.variants:
-            is_main = not variant.group or f"_{self.stem}".endswith(f"_{variant.group}")
-            by_stem.setdefault(self.stem if is_main else f"{self.stem}_{variant.group}", []).append(variant)
-        return [Group(stem, variants, self._lowered, self._workshop) for stem, variants in by_stem.items()]
+        stems = dict.fromkeys(_group_stem(self.stem, variant) for variant in self._lowered.instruction.variants)
+        return [Group(stem, self._lowered, self._workshop) for stem in stems]
 
     @property
     def functions(self) -> list[Function]:
@@ -472,6 +486,24 @@ def of_project(workshop: Workshop, holdings: Holdings) -> dict[str, object]:
     return {"project": project, "instructions": _Instructions(workshop, holdings), "source": ""}
 
 
+def of_form(workshop: Workshop, lowered: Lowered, form: model.Form) -> dict[str, object]:
+    """A form, and what it is part of."""
+    spec, name = lowered.instruction, lowered.interface.site(form).overload.name
+    return {
+        "instruction": _instruction(lowered, workshop),
+        "group": Group(_group_stem(spec.stem, form.variant), lowered, workshop),
+        "function": next(Function(one, lowered, workshop) for one in lowered.interface.functions if one.name == name),
+        "form": Form(form, lowered, workshop),
+    }
+
+
+def _instruction(lowered: Lowered, workshop: Workshop) -> Instruction:
+    return Instruction(_entry(lowered.instruction), lambda: lowered, workshop)
+
+
+_entry = lru_cache(maxsize=16)(Entry.of)  # it is asked for once for each form
+
+
 def attributes(view: type) -> Iterator[str]:
     """The documented names of a class of this module."""
     for base in view.__mro__:
@@ -490,7 +522,7 @@ def as_data(workshop: Workshop, lowered: Lowered) -> dict[str, object]:
         names = ("id", "opcode") if is_repeated and isinstance(value, Form) else attributes(type(value))
         return {name: data(getattr(value, name), isinstance(value, _Forms)) for name in names}
 
-    instruction = Instruction(Entry.of(lowered.instruction), lambda: lowered, workshop)
+    instruction = _instruction(lowered, workshop)
     return {
         "project": data(of_project(workshop, Holdings(workshop, ()))["project"]),
         "instructions": [{"name": instruction.name, "stem": instruction.stem, "summary": instruction.summary}],

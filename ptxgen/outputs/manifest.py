@@ -29,10 +29,16 @@ class RuleSpec(Closed):
     shared: bool = False
 
 
+class CallsSpec(Closed):
+    include: Text
+    call: Text
+
+
 class ManifestSpec(Closed):
     files: list[RuleSpec] = Field(min_length=1)
     variables: dict[Name, Text] = Field({}, alias="with")
     banner: str = ""
+    verify: CallsSpec | None = None
 
 
 class Code(NamedTuple):
@@ -47,22 +53,32 @@ class Rule:
     """One entry of `files`."""
 
     where: Location
-    template: str  # its name in the templates folder, which may have Jinja in it
-    template_where: Location
+    template: Code  # its name in the templates folder
     scope: Scope
     path: Code
     condition: Code | None
     each: Code | None
     variables: Mapping[str, Code]
-    banner: str  # the name of a template, or empty
-    banner_where: Location
+    banner: Code | None  # the name of a template
     is_shared: bool
 
 
+class Calls(NamedTuple):
+    """How `verify` calls a form."""
+
+    include: Code  # the header
+    call: Code  # the name of a template
+
+
 class Manifest(NamedTuple):
-    output: str
-    path: Path
     rules: list[Rule]
+    calls: Calls | None
+
+    @property
+    def templates(self) -> list[str]:
+        """The names of those that it uses."""
+        codes = [code for rule in self.rules for code in (rule.template, rule.banner)]
+        return [code.text for code in (*codes, self.calls.call if self.calls else None) if code]
 
 
 def paths(templates: Mapping[str, Path]) -> dict[str, Path]:
@@ -80,10 +96,10 @@ def read(path: Path, output: str) -> Manifest:
     source = document.read(path)
     spec = schema.validate(ManifestSpec, source)
 
-    def name_of(template: str, where: Location) -> str:
-        if (name := posixpath.normpath(posixpath.join(output, template))).startswith(("../", "/")):
-            raise InputError.of(f"{template!r} is outside the templates folder; put a link to it there", where)
-        return name
+    def template(*keys: str | int, text: str) -> Code:
+        if (name := posixpath.normpath(posixpath.join(output, text))).startswith(("../", "/")):
+            raise InputError.of(f"{text!r} is outside the templates folder; put a link to it there", source.at(*keys))
+        return Code(name, source.at(*keys))
 
     def rule(number: int, entry: RuleSpec) -> Rule:
         def at(*keys: str) -> Location:
@@ -91,21 +107,24 @@ def read(path: Path, output: str) -> Manifest:
 
         variables = {name: Code(text, source.at("with", name)) for name, text in spec.variables.items()}
         variables |= {name: Code(text, at("with", name)) for name, text in entry.variables.items()}
-        banner, banner_where = (
-            (spec.banner, source.at("banner")) if entry.banner is None else (entry.banner, at("banner"))
-        )
+        if entry.banner is None:
+            banner = template("banner", text=spec.banner) if spec.banner else None
+        else:
+            banner = template("files", number, "banner", text=entry.banner) if entry.banner else None
         return Rule(
             at(),
-            name_of(entry.template, at("template")),
-            at("template"),
+            template("files", number, "template", text=entry.template),
             entry.scope,
             Code(entry.path, at("path")),
             Code(entry.condition, at("if")) if entry.condition else None,
             Code(entry.each, at("each")) if entry.each else None,
             variables,
-            name_of(banner, banner_where) if banner else "",
-            banner_where,
+            banner,
             entry.shared,
         )
 
-    return Manifest(output, path, [rule(number, entry) for number, entry in enumerate(spec.files)])
+    calls = None
+    if spec.verify:
+        include = Code(spec.verify.include, source.at("verify", "include"))
+        calls = Calls(include, template("verify", "call", text=spec.verify.call))
+    return Manifest([rule(number, entry) for number, entry in enumerate(spec.files)], calls)

@@ -24,7 +24,7 @@ def check(folders: Sequence[Path], environment: jinja2.Environment) -> None:
     used, included = set(known), set[str]()
     has_computed_include = False
     for output, path in manifest.paths(dict(given)).items():
-        included.update(name for rule in manifest.read(path, output).rules for name in (rule.template, rule.banner))
+        included.update(manifest.read(path, output).templates)
         if f"{output}/{manifest.NAME}" not in known:
             used.update(name for name, _ in given if name.startswith(f"{output}/"))
     used |= included

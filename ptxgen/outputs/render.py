@@ -25,10 +25,10 @@ if TYPE_CHECKING:
     from ptxgen.outputs.cuda.usage import Usage
 
 
-def headers(workshop: Workshop, stems: Sequence[str], every_kind: bool) -> list[File]:
-    """The `cuda` output of these instructions, with all their forms. Without `every_kind`, only the plain wrappers."""
+def whole(workshop: Workshop, stems: Sequence[str], output: str, wrappers_only: bool = False) -> list[File]:
+    """One output's files for these instructions, with all their forms."""
     render = Render(workshop, Runner(workshop), Settings(), stems, ())
-    return render.files(lambda step: None, Request(("cuda",), wrappers_only=not every_kind))
+    return render.files(lambda step: None, Request((output,), wrappers_only))
 
 
 class Render:

@@ -29,22 +29,21 @@ def files(rule: Rule, context: Variables, templates: Templates, banners: bool = 
     for item in _value(rule.each, context, environment, list) if rule.each else [{}]:
         variables = context | {"source": ""} if rule.is_shared else dict(context)
         variables.update(item if isinstance(item, Mapping) else {"item": item})
-        path = variables["path"] = _checked(_text(rule.path, variables, environment), rule.path.where)
+        path = variables["path"] = _checked(text_of(rule.path, variables, templates), rule.path.where)
         for name, code in rule.variables.items():
             variables[name] = _value(code, variables, environment)
         source = re.sub(r"[^\w./ -]", "_", str(variables["source"]))
         variables["mark"] = ownership.mark(path, source)
-        template = _text(Code(rule.template, rule.template_where), variables, environment)
-        text = _rendered(template, rule.template_where, variables, templates)
+        text = rendered(rule.template, variables, templates)
         if banners and rule.banner:
-            text = _rendered(rule.banner, rule.banner_where, variables, templates) + text
+            text = rendered(rule.banner, variables, templates) + text
         yield File(path, (text.rstrip("\n") + "\n").encode(errors="replace"), source, rule.where, rule.is_shared)
 
 
-def _rendered(template: str, where: Location, variables: Variables, templates: Templates) -> str:
-    if template not in templates.names:
-        raise InputError.of(unknown("template", template, templates.names), where)
-    return templates.render(template, **variables)
+def rendered(template: Code, variables: Variables, templates: Templates) -> str:
+    if (name := text_of(template, variables, templates)) not in templates.names:
+        raise InputError.of(unknown("template", name, templates.names), template.where)
+    return templates.render(name, **variables)
 
 
 def _checked(path: str, where: Location) -> str:
@@ -55,8 +54,7 @@ def _checked(path: str, where: Location) -> str:
         raise InputError.of(f"the path {path!r} leaves the output folder", where)
     if path.rpartition("/")[2].strip() in ("", ".", ".."):
         raise InputError.of(f"the path {path!r} names no file", where)
-    if odd := re.search(r'[\\:*?"<>|]', path) or next((c for c in path if not c.isprintable()), None):
-        character = odd if isinstance(odd, str) else odd[0]
+    if character := next((c for c in path if c in '\\:*?"<>|' or not c.isprintable()), None):
         raise InputError.of(f"the path {path!r} has {character!r}, which not every system allows in a name", where)
     if any(part == ".git" or ".ptxgen-" in part for part in parts):
         raise InputError.of(f"the path {path!r} belongs to git or to ptxgen itself", where)
@@ -73,11 +71,11 @@ def _value(
         return as_(value) if as_ else value
 
 
-def _text(code: Code, variables: Variables, environment: jinja2.Environment) -> str:
+def text_of(code: Code, variables: Variables, templates: Templates) -> str:
     if "{" not in code.text:
         return code.text
     with _blamed(code.where):
-        return _template(environment, code.text).render(variables)
+        return _template(templates.environment, code.text).render(variables)
 
 
 @functools.lru_cache(maxsize=512)

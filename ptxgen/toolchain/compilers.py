@@ -15,6 +15,9 @@ from ptxgen.core.gates import Version
 from ptxgen.errors import InputError
 from ptxgen.toolchain import process
 
+# What NVRTC says of C++ that only nvcc can compile: a header of the host's, or a function for the host.
+NEEDS_NVCC = re.compile(r"(?:cannot|could not) open source file|host functions are not allowed")
+
 
 @dataclass(frozen=True)
 class Compiled:
@@ -28,6 +31,7 @@ class Compiler(ABC):
 
     path: Path
     timeout: float = process.TIMEOUT
+    include_dirs: tuple[Path, ...] = ()  # searched after those of the options
 
     @property
     @abstractmethod
@@ -51,12 +55,14 @@ class Compiler(ABC):
     def _compile_file(self, source: str, options: Sequence[str]) -> Compiled:
         with tempfile.TemporaryDirectory(prefix="ptxgen-") as folder:
             (file := Path(folder, "source.cu")).write_text(source, "utf-8")
-            done = process.run([self.path, *_standard(options), file, "-o", file.with_suffix(".ptx")], self.timeout)
+            done = process.run(
+                [self.path, *self._completed(options), file, "-o", file.with_suffix(".ptx")], self.timeout
+            )
             return Compiled("" if done.returncode else file.with_suffix(".ptx").read_text("utf-8"), done.stderr)
 
-
-def _standard(options: Sequence[str]) -> list[str]:
-    return ["-std=c++17"] * all(not option.startswith("-std=") for option in options) + list(options)
+    def _completed(self, options: Sequence[str]) -> list[str]:
+        standard = [] if any(option.startswith("-std=") for option in options) else ["-std=c++17"]
+        return [*standard, *options, *(f"-I{folder}" for folder in self.include_dirs)]
 
 
 class Nvcc(Compiler):
@@ -94,7 +100,7 @@ class Nvrtc(Compiler):
 
     def compile(self, source: str, target: str, options: Sequence[str] = ()) -> Compiled:
         done = process.run(
-            [*self._worker, f"-arch={target.replace('sm', 'compute')}", *_standard(options)],
+            [*self._worker, f"-arch={target.replace('sm', 'compute')}", *self._completed(options)],
             self.timeout,
             source,
         )

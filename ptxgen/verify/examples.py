@@ -13,13 +13,10 @@ from ptxgen.outputs import render
 from ptxgen.outputs.cuda.support import VARIABLES
 from ptxgen.outputs.tree import File
 from ptxgen.toolchain import locate
-from ptxgen.toolchain.compilers import Nvcc
+from ptxgen.toolchain.compilers import NEEDS_NVCC, Nvcc
 from ptxgen.verify.headers import Build
 from ptxgen.verify.report import Failure, Progress, Report, in_parallel
 from ptxgen.verify.subject import Subject
-
-# What NVRTC says of C++ that only nvcc can compile: a header of the host's, or a function for the host.
-_NEEDS_NVCC = re.compile(r"(?:cannot|could not) open source file|host functions are not allowed")
 
 
 def headers_for(project: Subject, lowered: Sequence[Lowered]) -> list[File]:
@@ -29,7 +26,7 @@ def headers_for(project: Subject, lowered: Sequence[Lowered]) -> list[File]:
     named -= {VARIABLES, "detail", *project.catalog.tables.meanings} - set(project.catalog.stems)
     needs_all = not named <= set(project.catalog.stems)  # such as ptx.cuh, which includes the others
     others = {one.instruction.stem for one in project.lowered()} if needs_all else named
-    return render.headers(project, sorted({one.instruction.stem for one in lowered} | others), needs_all)
+    return render.whole(project, sorted({one.instruction.stem for one in lowered} | others), "cuda", not needs_all)
 
 
 def check(builds: Sequence[Build], instructions: Sequence[Instruction], report: Report, progress: Progress) -> None:
@@ -55,10 +52,10 @@ def _outcome(builds: Sequence[Build], instruction: Instruction) -> Failure | boo
     for number, target in sorted(filter(None, homes), key=lambda home: (home[0], len(home[1]), home[1])):
         build = builds[number]
         tool, said = _complaint(build, instruction, target)
-        if _NEEDS_NVCC.search(said):
+        if NEEDS_NVCC.search(said):
             if not (nvcc := locate.program("nvcc")):
                 return False
-            build = replace(build, compiler=Nvcc(nvcc, build.compiler.timeout))
+            build = replace(build, compiler=Nvcc(nvcc, build.compiler.timeout, build.compiler.include_dirs))
             if target not in build.targets(instruction.gate) or not build.compile("", target)[0]:
                 return False  # this nvcc lacks the target, or a host compiler
             tool, said = _complaint(build, instruction, target)

@@ -7,12 +7,13 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from ptxgen.core.gates import Gate, Version
 from ptxgen.core.model import Form
 from ptxgen.cxx import availability, calls, hazards
 from ptxgen.cxx.lowering import Lowered, Site
+from ptxgen.errors import Location
 from ptxgen.toolchain.compilers import Clang, Compiler, Nvrtc
 from ptxgen.toolchain.ptxas import Ptxas
 from ptxgen.verify import readback
@@ -45,6 +46,36 @@ class Verdict(NamedTuple):
     skipped: int = 0  # not tried, since the batch had enough failures
 
 
+class Caller(Protocol):
+    """Knows how an output's functions are called."""
+
+    def call(self, site: Site) -> str: ...
+
+    def kernel(self, site: Site, name: str) -> calls.Kernel: ...
+
+    def source(self, kernels: Sequence[calls.Kernel]) -> str: ...
+
+    def where(self, site: Site) -> Location:
+        """The place to mend if the call fails."""
+
+
+@dataclass(frozen=True)
+class _CudaCaller:
+    project: Subject
+
+    def call(self, site: Site) -> str:
+        return calls.call(site)
+
+    def kernel(self, site: Site, name: str) -> calls.Kernel:
+        return calls.kernel(site, name)
+
+    def source(self, kernels: Sequence[calls.Kernel]) -> str:
+        return self.project.source(kernels)
+
+    def where(self, site: Site) -> Location:
+        return site.leaf.call.where
+
+
 @dataclass(frozen=True)
 class Build:
     """A compiler with its options, and the ptxas builds that may assemble its output."""
@@ -55,6 +86,7 @@ class Build:
     include: Path
     options: tuple[str, ...] = ()
     inlined: bool = True  # False for debug builds, whose PTX cannot be traced
+    caller: Caller | None = None  # by default that of the output `cuda`
 
     @property
     def ptx(self) -> Version:
@@ -101,8 +133,12 @@ class Build:
         )
 
     def verdict(self, target: str, batch: Sequence[Site]) -> Verdict:
-        kernels = [calls.kernel(site, f"form_{n}") for n, site in enumerate(batch)]
-        ptx, said = self.compile(self.project.source(kernels), target)
+        def failure(kind: str, site: Site, message: str, tool: str, said: str = "") -> Failure:
+            return Failure(kind, caller.where(site), site.form.id, message, tool, said)
+
+        caller = self.caller or _CudaCaller(self.project)
+        kernels = [caller.kernel(site, f"form_{n}") for n, site in enumerate(batch)]
+        ptx, said = self.compile(caller.source(kernels), target)
         tool, kind = str(self.compiler), "does not compile"
         if ptx and (ptxas := self.assembler(target)) and not (outcome := ptxas.assemble(ptx, target)).ok:
             tool, kind, said = str(ptxas), "does not assemble", outcome.general or next(iter(outcome.by_line.values()))
@@ -112,17 +148,13 @@ class Build:
             second = Verdict([], skipped=len(rest)) if has_enough else self.verdict(target, rest)
             if found := first.failures + second.failures:
                 return Verdict(found, first.passed + second.passed, first.skipped + second.skipped)
-            return Verdict([_failure(kind, batch[0], f"among {len(batch)} calls for {target}", tool, said)])
+            return Verdict([failure(kind, batch[0], f"among {len(batch)} calls for {target}", tool, said)])
         if said:
-            return Verdict([_failure(kind, batch[0], f"{calls.call(batch[0])} for {target}", tool, said)])
+            return Verdict([failure(kind, batch[0], f"{caller.call(batch[0])} for {target}", tool, said)])
         bodies = readback.kernels(ptx)
         wrong = ((kernel, readback.mismatch(kernel, bodies[kernel.name])) for kernel in kernels if self.inlined)
-        found = [_failure("wrong PTX", kernel.site, message, tool) for kernel, message in wrong if message]
+        found = [failure("wrong PTX", kernel.site, message, tool) for kernel, message in wrong if message]
         return Verdict(found, len(batch) - len(found))
-
-
-def _failure(kind: str, site: Site, message: str, tool: str, said: str = "") -> Failure:
-    return Failure(kind, site.leaf.call.where, site.form.id, message, tool, said)
 
 
 def check(builds: Sequence[Build], wanted: Iterable[Site], report: Report, progress: Progress) -> None:

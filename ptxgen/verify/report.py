@@ -71,6 +71,8 @@ class Report:
     waived: int = 0  # verdicts that an exception covers
     calls: int = 0  # wrapper calls compiled, assembled and read back
     calls_unchecked: int = 0  # those that no compiler given can build, and those skipped after several failures
+    headers: int = 0  # compiled alone, ...
+    outputs_without_calls: list[str] = field(default_factory=list)  # ... of these outputs, which lack `verify`
     examples: int = 0  # compiled and assembled
     examples_unchecked: list[str] = field(default_factory=list)  # instructions whose example no tool given can build
     run: Execution | None = None

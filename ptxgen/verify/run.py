@@ -11,11 +11,12 @@ from pathlib import Path
 from ptxgen.errors import InputError, listing
 from ptxgen.outputs import tree
 from ptxgen.run.runner import KERNEL_SECONDS, Runner
+from ptxgen.settings import Settings
 from ptxgen.spec.catalog import forms_by_id
 from ptxgen.toolchain import locate, process
 from ptxgen.toolchain.compilers import Nvrtc
 from ptxgen.toolchain.ptxas import Ptxas
-from ptxgen.verify import examples, execution, headers
+from ptxgen.verify import examples, execution, headers, own_outputs
 from ptxgen.verify.gates import GateCheck
 from ptxgen.verify.report import Progress, Report
 from ptxgen.verify.subject import Subject
@@ -68,7 +69,8 @@ def verify(
             raise InputError.of(f"no ptxas was found; {locate.HOW_TO_GET}, or give --ptxas PATH")
         compilers = []
         if set(stages) != {"gates"}:
-            compilers = [Nvrtc(path, timeout) for path in nvrtc or filter(None, [locate.nvrtc()])]
+            include_dirs = _include_dirs(project.settings)
+            compilers = [Nvrtc(path, timeout, include_dirs) for path in nvrtc or filter(None, [locate.nvrtc()])]
             compilers.sort(key=lambda compiler: compiler.release, reverse=True)
             if not compilers:
                 raise InputError.of(f"no NVRTC was found; {locate.HOW_TO_GET}, or give --nvrtc PATH; {_GATES_ALONE}")
@@ -89,13 +91,18 @@ def verify(
                 raise InputError.of(f"{tools} cannot assemble for {strange[0]}; give another --ptxas")
             GateCheck(instructions, project.templates, thorough, only, sample).run(assemblers, report, progress)
         report.tools += map(str, compilers)
-        if "wrappers" in stages:
+        emitted = project.settings.emit if "wrappers" in stages else ()
+        own = [name for name in dict.fromkeys(emitted) if name != "cuda" and own_outputs.has_cxx(project, name)]
+        if "cuda" in emitted or (emitted and not own):
             tree.synchronise(scratch, examples.headers_for(project, lowered), (), check=False)
             splicing = compilers[0].splices
             sites = [site for one in lowered for site in headers.sites(one, thorough, splicing, bool(sample))]
             headers.check(builds, sites, report, progress)
             headers.check_workarounds(builds, sites, report, progress)
             examples.check(builds, instructions, report, progress)
+        for number, output in enumerate(own):
+            most = None if thorough else sample or headers.ALL_FORMS_UP_TO
+            own_outputs.check(builds, output, lowered, scratch / f"output{number}", most, report, progress)
         if "run" in stages:
             target = execution.target_of(project, runner) if runner and not targets else project.target(targets[0])
             folder = build_only or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="ptxgen-")))
@@ -104,3 +111,10 @@ def verify(
             )
             execution.execute(folder, runner, report, progress)
     return report
+
+
+def _include_dirs(settings: Settings) -> tuple[Path, ...]:
+    with settings.blamed("include_dirs"):
+        if missing := [folder for folder in settings.include_dirs if not folder.is_dir()]:
+            raise InputError.of(f"the include folder {str(missing[0])!r} does not exist")
+    return tuple(folder.resolve() for folder in settings.include_dirs)

@@ -10,12 +10,14 @@ from ptxgen.cxx.lowering import Lowered
 from ptxgen.cxx.names import Style
 from ptxgen.outputs.environment import Templates
 from ptxgen.outputs.manifest import Manifest
+from ptxgen.settings import Settings
 from ptxgen.spec.catalog import Catalog
 
 
 class Subject(Protocol):
     """The specs and wrappers under test. `ptxgen.Project` is one, and documents each member."""
 
+    settings: Settings
     catalog: Catalog
     style: Style
 
