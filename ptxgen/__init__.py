@@ -38,7 +38,7 @@ __all__ = [
 _MODULES = {
     "Answer": "find",
     "Change": "diff.changes",
-    "Changes": "emit.tree",
+    "Changes": "outputs.tree",
     "Diff": "diff.changes",
     "Finding": "lint.model",
     "FormInfo": "project",

@@ -99,6 +99,8 @@ class Templates:
             # Whatever a user's template raises is bad input, and Jinja puts its line into the traceback.
             frames = traceback.extract_tb(error.__traceback__)
             own = [frame for frame in frames if self._is_users(frame.filename)]
+            if not own and isinstance(error, jinja2.UndefinedError):  # a user's manifest may lack a variable of ours
+                own = [frame for frame in frames if frame.filename.endswith(".j2")]
             if not own:
                 raise
             raise InputError.of(cause(error), Location(own[-1].filename, own[-1].lineno or 1)) from None

@@ -96,6 +96,9 @@ def _blamed(where: Location) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        if isinstance(error, InputError) or Path(where.path).is_relative_to(bundled.TEMPLATES):
+        is_our_fault = Path(where.path).is_relative_to(bundled.TEMPLATES) and not isinstance(
+            error, jinja2.TemplateError
+        )
+        if isinstance(error, InputError) or is_our_fault:
             raise
         raise InputError.of(cause(error), where) from None
