@@ -1,5 +1,6 @@
 """Each project of examples/outputs, copied, rendered and built with the tools that it is for."""
 
+import json
 import re
 import shutil
 import sys
@@ -31,8 +32,8 @@ def forms(folder, target=None):
     return list(Project(Settings.find(folder)).forms(target=target))
 
 
-def assemble(ptx, target="sm_90", status=0):
-    return run(toolchains.tool("ptxas"), f"-arch={target}", ptx, "-o", ptx.with_suffix(".cubin"), status=status)
+def assemble(ptx):
+    run(toolchains.tool("ptxas"), "-arch=sm_90", ptx, "-o", ptx.with_suffix(".cubin"))
 
 
 def opcodes_in_asm(ptx):
@@ -46,27 +47,13 @@ def constants_passed_to(opcode, ptx):
     return [moved.get(operand) if operand.startswith("%") else operand for operand in operands]
 
 
-CUDA_CALLERS = """\
-#include <acme/ptx.h>
-{% for instruction in instructions %}{% for form in instruction.forms %}
-__global__ void call_{{ form.name }}(char* p) {
-  acme::ptx::{{ form.name }}{{ "<1>" if form.asm.bindings | selectattr("is_constant") | list }}(
-{% for one in form.asm.bindings | rejectattr("is_constant") %}
-    *({{ one.c_type }} (*){{ "[%d]" % one.length if one.length }})(p + {{ loop.index * 64 }}){{ "," if not loop.last }}
-{% endfor %}
-  );
-}
-{% endfor %}{% endfor %}
-"""
-
-
 @pytest.fixture(scope="module")
 def house(tmp_path_factory):
-    return rendered("house", tmp_path_factory.mktemp("house"), CUDA_CALLERS)
+    return rendered("house", tmp_path_factory.mktemp("house"))
 
 
 def nvcc(house, source, target, status=0):
-    flags = ("-std=c++14", "-Werror=all-warnings", f"-arch={target}", "-Iinclude", "-x", "cu", "--keep", "-cubin")
+    flags = ("-std=c++14", "-Werror=all-warnings", f"-arch={target}", "-Iinclude", "--keep", "-cubin")
     return run(toolchains.tool("nvcc"), *flags, source, cwd=house, status=status)
 
 
@@ -80,10 +67,11 @@ class TestHouseStyle:
             assert "PTXGEN" not in text and "ptxgen::" not in text
         assert not list(house.rglob("*.cuh")) and list(house.rglob("*.py")) == [house / "docs/conf.py"]
 
-    def test_every_form_compiles_and_assembles(self, house):
-        shutil.copy(house / "callers", house / "callers.cu")
-        nvcc(house, "callers.cu", "sm_90")
-        assert opcodes_in_asm((house / "callers.ptx").read_text()) >= {form.opcode for form in forms(house, "sm_90")}
+    def test_every_function_gives_the_ptx_of_its_form(self, house):
+        tools = ("--ptxas", toolchains.tool("ptxas"), "--nvrtc", toolchains.tool("nvrtc"))
+        result = ptxgen("-C", house, "verify", "--stage", "wrappers", "--json", *tools)
+        report = json.loads(result.stdout)
+        assert result.exit_code == 0 and report["calls"] >= len(forms(house, "sm_90"))
 
     def test_the_kernel_builds_only_for_a_target_that_has_its_instructions(self, house):
         nvcc(house, "kernel.cu", "sm_90")

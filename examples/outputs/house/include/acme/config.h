@@ -6,7 +6,16 @@
 #ifndef ACME_CONFIG_H
 #define ACME_CONFIG_H
 
+#ifdef __CUDACC_RTC__ // NVRTC has no standard library
+using int16_t = short;
+using int32_t = int;
+using int64_t = long long;
+using uint16_t = unsigned short;
+using uint32_t = unsigned;
+using uint64_t = unsigned long long;
+#else
 #include <stdint.h>
+#endif
 
 #define ACME_DEVICE __device__ __forceinline__
 
