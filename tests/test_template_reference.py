@@ -124,7 +124,7 @@ def test_prose_stays_text_in_cxx_and_rust(tmp_path):
     write(tmp_path / "a.cpp", source)
     run("g++", "-std=c++14", "-Wall", "-Werror", "a.cpp", "-o", "cxx", cwd=tmp_path)  # C++14 has trigraphs
     write(tmp_path / "a.rs", "fn main() {\n" + program('println!("{}", %s);', filters.rust_string) + "\n}")
-    run(toolchains.tool("rustc-nvptx"), "a.rs", "-o", "rust", cwd=tmp_path)
+    run(toolchains.tool("rustc"), "a.rs", "-o", "rust", cwd=tmp_path)
     assert run(tmp_path / "cxx").splitlines() == run(tmp_path / "rust").splitlines() == PROSE
 
 
